@@ -1,0 +1,1 @@
+//! Plays UCI engines against each other, with shakmaty as referee.

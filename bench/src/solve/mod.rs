@@ -1,0 +1,1 @@
+//! Times engines on test suites.

@@ -1,0 +1,1 @@
+//! Elo, likelihood of superiority, sequential tests and test planning.

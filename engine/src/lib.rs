@@ -1,0 +1,1 @@
+//! Plyometer's search, evaluation and UCI layer.

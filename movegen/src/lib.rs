@@ -1,0 +1,1 @@
+//! A legal bitboard move generator for chess and Chess960.

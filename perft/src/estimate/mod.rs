@@ -1,0 +1,1 @@
+//! Estimates the leaves of a move tree by sampling.

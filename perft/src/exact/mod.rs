@@ -1,0 +1,1 @@
+//! Counts the leaves of a move tree exactly.

@@ -1,0 +1,4 @@
+//! Exact and Monte Carlo perft.
+
+pub mod estimate;
+pub mod exact;

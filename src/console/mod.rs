@@ -1,0 +1,22 @@
+//! What every subcommand shares: printing, progress, Ctrl-C and common flags.
+
+pub mod flags;
+mod interrupt;
+mod output;
+mod progress;
+
+pub use interrupt::stop_on_interrupt;
+pub(crate) use output::{note, say};
+pub use output::{print_json, write_stderr, write_stdout};
+pub use progress::Progress;
+
+/// How a command that ran to its end came out. An error means bad usage or input instead.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// Exit status 0.
+    Success,
+    /// Exit status 1: the check that was asked for failed.
+    CheckFailed,
+    /// Exit status 130: Ctrl-C came before there was a result.
+    Interrupted,
+}

@@ -1,0 +1,1 @@
+//! Clock policy for game-tree search, free of clocks and of chess.

@@ -1,0 +1,1 @@
+//! Self-play data and the network trainer.
