@@ -1,0 +1,85 @@
+//! The normal distribution, integration, root finding and maximisation.
+
+use std::f64::consts::{PI, SQRT_2};
+
+use statrs::function::erf::erfc;
+
+/// Standard deviations either side of the mean that hold 95% of a normal distribution.
+pub const Z_95: f64 = 1.959_963_985;
+
+pub fn ln_normal_density(z: f64) -> f64 {
+    -0.5 * (z * z + (2.0 * PI).ln())
+}
+
+pub fn normal_cdf(z: f64) -> f64 {
+    0.5 * erfc(-z / SQRT_2)
+}
+
+/// Stays finite far into the lower tail, where `normal_cdf` underflows.
+pub fn ln_normal_cdf(z: f64) -> f64 {
+    if z > -30.0 {
+        return normal_cdf(z).ln();
+    }
+    let u = 1.0 / (z * z);
+    ln_normal_density(z) - (-z).ln() + (u * (-1.0 + u * (3.0 - 15.0 * u))).ln_1p()
+}
+
+/// `count · ln(probability)`, taking 0 · ln 0 as 0.
+pub fn weighted_ln(count: f64, probability: f64) -> f64 {
+    if count == 0.0 { 0.0 } else { count * probability.max(0.0).ln() }
+}
+
+/// The positive nodes of the eight-point Gauss-Legendre rule on [-1, 1], with their weights.
+const GAUSS_LEGENDRE: [(f64, f64); 4] = [
+    (0.183_434_642_495_649_8, 0.362_683_783_378_362),
+    (0.525_532_409_916_329, 0.313_706_645_877_887_3),
+    (0.796_666_477_413_626_7, 0.222_381_034_453_374_5),
+    (0.960_289_856_497_536_3, 0.101_228_536_290_376_3),
+];
+
+/// Points and weights that integrate a smooth function over one short panel.
+pub fn nodes((low, high): (f64, f64)) -> impl Iterator<Item = (f64, f64)> {
+    let (middle, half) = ((low + high) / 2.0, (high - low) / 2.0);
+    GAUSS_LEGENDRE.into_iter().flat_map(move |(node, weight)| {
+        [(middle - half * node, half * weight), (middle + half * node, half * weight)]
+    })
+}
+
+/// Cuts a range into `count` equal panels, and again wherever the integrand turns sharply.
+pub fn panels((low, high): (f64, f64), count: u32, cuts: &[f64]) -> Vec<(f64, f64)> {
+    let even = (0..=count).map(|i| low + (high - low) * f64::from(i) / f64::from(count));
+    let inside = cuts.iter().copied().filter(|&cut| low < cut && cut < high);
+    let mut edges: Vec<f64> = even.chain(inside).collect();
+    edges.sort_by(f64::total_cmp);
+    edges.windows(2).map(|pair| (pair[0], pair[1])).collect()
+}
+
+/// The point between `inside` and `outside` at which `holds` turns false, to full precision.
+pub fn boundary(mut inside: f64, mut outside: f64, holds: impl Fn(f64) -> bool) -> f64 {
+    for _ in 0..100 {
+        let middle = (inside + outside) / 2.0;
+        if middle == inside || middle == outside {
+            break;
+        }
+        if holds(middle) { inside = middle } else { outside = middle }
+    }
+    inside
+}
+
+/// Where a function with a single peak is highest, by golden-section search.
+pub fn peak((mut low, mut high): (f64, f64), tolerance: f64, f: impl Fn(f64) -> f64) -> f64 {
+    const RATIO: f64 = 0.618_033_988_749_894_9;
+    let probe = |x| (x, f(x));
+    let mut left = probe(high - RATIO * (high - low));
+    let mut right = probe(low + RATIO * (high - low));
+    while high - low > tolerance {
+        if left.1 >= right.1 {
+            (high, right) = (right.0, left);
+            left = probe(high - RATIO * (high - low));
+        } else {
+            (low, left) = (left.0, right);
+            right = probe(low + RATIO * (high - low));
+        }
+    }
+    (low + high) / 2.0
+}
