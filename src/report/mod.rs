@@ -1,1 +1,15 @@
-//! Self-contained HTML pages and plots.
+//! Tables and charts, for the terminal and for self-contained HTML pages.
+//!
+//! A [`Table`] and a [`Chart`] print as text through `Display`, and go on a [`Page`] as they are.
+#![allow(dead_code, unused_imports)]
+
+mod chart;
+mod page;
+mod scale;
+mod svg;
+mod table;
+mod terminal;
+
+pub use chart::{Axis, Chart};
+pub use page::Page;
+pub use table::Table;

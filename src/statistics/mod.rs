@@ -1,4 +1,11 @@
 //! Subcommands that analyse results.
+#![allow(dead_code, unused_imports)]
+
+mod figures;
+mod match_page;
+mod verdict;
+
+pub use verdict::{Verdict, score_line};
 
 use crate::console::Outcome;
 

@@ -1,0 +1,162 @@
+//! Draws charts as SVG.
+
+use plotters::coord::Shift;
+use plotters::element::DashedPathElement;
+use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
+
+use super::chart::{Chart, Mark, Series};
+use super::scale::Scale;
+
+const WIDTH: i32 = 760;
+const HEIGHT: i32 = 340;
+const TOP: i32 = 30;
+const RIGHT: i32 = WIDTH - 28;
+const BOTTOM: i32 = HEIGHT - 46;
+/// A generous guess at the width of a character, since no font is measured.
+const CHARACTER: i32 = 8;
+
+const INK: RGBColor = RGBColor(0x3a, 0x41, 0x4a);
+const GRID: RGBColor = RGBColor(0xe4, 0xe7, 0xeb);
+/// Okabe and Ito's colours, which colour-blind readers can tell apart.
+const PALETTE: [RGBColor; 6] = [
+    RGBColor(0x00, 0x72, 0xb2),
+    RGBColor(0xd5, 0x5e, 0x00),
+    RGBColor(0x00, 0x9e, 0x73),
+    RGBColor(0xcc, 0x79, 0xa7),
+    RGBColor(0xe6, 0x9f, 0x00),
+    RGBColor(0x56, 0xb4, 0xe9),
+];
+
+type Canvas<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
+type Pixel = (i32, i32);
+
+pub fn colour(series: &Series) -> RGBColor {
+    PALETTE[series.colour % PALETTE.len()]
+}
+
+fn render(height: i32, draw: impl FnOnce(&Canvas) -> Drawn) -> String {
+    let mut svg = String::new();
+    let canvas = SVGBackend::with_string(&mut svg, (WIDTH as u32, height as u32));
+    let canvas = canvas.into_drawing_area();
+    draw(&canvas).and_then(|()| canvas.present()).expect("drawing into a string cannot fail");
+    drop(canvas);
+    svg
+}
+
+fn write(canvas: &Canvas, text: &str, at: Pixel, anchor: HPos) -> Drawn {
+    let style = ("sans-serif", 16).into_font().color(&INK).pos(Pos::new(anchor, VPos::Center));
+    canvas.draw_text(text, &style, at)
+}
+
+fn widest<'a>(labels: impl Iterator<Item = &'a String>) -> i32 {
+    CHARACTER * labels.map(|label| label.chars().count()).max().unwrap_or(0) as i32
+}
+
+/// The rectangle that the data are drawn in.
+struct Frame {
+    left: i32,
+    x: Scale,
+    y: Scale,
+}
+
+impl Frame {
+    fn column(&self, position: f64) -> i32 {
+        self.left + (position * f64::from(RIGHT - self.left)).round() as i32
+    }
+
+    fn row(&self, position: f64) -> i32 {
+        BOTTOM - (position * f64::from(BOTTOM - TOP)).round() as i32
+    }
+
+    fn pixel(&self, (x, y): (f64, f64)) -> Pixel {
+        (self.column(self.x.position(x)), self.row(self.y.position(y)))
+    }
+}
+
+pub fn chart(chart: &Chart) -> String {
+    let (x, y) = chart.scales();
+    let y_ticks = y.ticks(7);
+    let frame = Frame { left: 16 + widest(y_ticks.iter().map(|(_, label)| label)).max(16), x, y };
+    render(HEIGHT, |canvas| {
+        for (position, label) in &y_ticks {
+            let row = frame.row(*position);
+            canvas.draw(&PathElement::new([(frame.left, row), (RIGHT, row)], GRID))?;
+            write(canvas, label, (frame.left - 8, row), HPos::Right)?;
+        }
+        for (position, label) in x.ticks(10) {
+            let column = frame.column(position);
+            canvas.draw(&PathElement::new([(column, TOP), (column, BOTTOM)], GRID))?;
+            write(canvas, &label, (column, BOTTOM + 14), HPos::Center)?;
+        }
+        let axes = [(frame.left, TOP), (frame.left, BOTTOM), (RIGHT, BOTTOM)];
+        canvas.draw(&PathElement::new(axes, INK))?;
+        write(canvas, &chart.y.label, (2, 12), HPos::Left)?;
+        write(canvas, &chart.x.label, (frame.column(0.5), HEIGHT - 11), HPos::Center)?;
+        for series in &chart.series {
+            draw_series(canvas, &frame, series)?;
+        }
+        for (name, level) in &chart.levels {
+            let row = frame.row(y.position(*level));
+            canvas.draw(&DashedPathElement::new([(frame.left, row), (RIGHT, row)], 5, 4, INK))?;
+            write(canvas, name, (frame.left + 8, row - 9), HPos::Left)?;
+        }
+        Ok(())
+    })
+}
+
+fn draw_series(canvas: &Canvas, frame: &Frame, series: &Series) -> Drawn {
+    let colour = colour(series);
+    let mut pixels: Vec<Pixel> = series.points.iter().map(|&point| frame.pixel(point)).collect();
+    if series.mark == Mark::Scatter {
+        pixels.sort_unstable();
+    }
+    pixels.dedup();
+    match series.mark {
+        Mark::Line if pixels.len() > 1 => {
+            canvas.draw(&PathElement::new(pixels, colour.stroke_width(2)))
+        }
+        Mark::Dashed => canvas.draw(&DashedPathElement::new(pixels, 6, 5, colour.stroke_width(2))),
+        Mark::Line | Mark::Scatter => {
+            let radius = if pixels.len() > 150 { 2 } else { 3 };
+            let dot = |pixel| Circle::new(pixel, radius, colour.mix(0.6).filled());
+            pixels.into_iter().try_for_each(|pixel| canvas.draw(&dot(pixel)))
+        }
+        Mark::Bars => {
+            let spacing = pixels.windows(2).map(|pair| (pair[1].0 - pair[0].0).abs()).min();
+            let half = (spacing.unwrap_or(60) * 2 / 5).max(1);
+            let base = frame.row(frame.y.position(0.0));
+            pixels.into_iter().try_for_each(|(column, row)| {
+                let corners = [(column - half, row), (column + half, base)];
+                canvas.draw(&Rectangle::new(corners, colour.mix(0.75).filled()))
+            })
+        }
+    }
+}
+
+/// A horizontal bar for each named amount, with its share of the total.
+pub fn shares(amounts: &[(String, f64)]) -> String {
+    const ROW: i32 = 26;
+    const LONGEST_NAME: usize = 44;
+    let shorten = |name: &str| match name.char_indices().nth(LONGEST_NAME) {
+        Some((end, _)) => format!("{}…", &name[..end]),
+        None => name.to_owned(),
+    };
+    let names: Vec<String> = amounts.iter().map(|(name, _)| shorten(name)).collect();
+    let left = 16 + widest(names.iter());
+    let total: f64 = amounts.iter().map(|(_, amount)| amount).sum();
+    let largest = amounts.iter().map(|&(_, amount)| amount).fold(f64::MIN_POSITIVE, f64::max);
+    render(ROW * amounts.len() as i32 + 4, |canvas| {
+        for ((name, &(_, amount)), index) in names.iter().zip(amounts).zip(0..) {
+            let row = ROW * index + ROW / 2;
+            let end = left + (amount / largest * f64::from(WIDTH - left - 140)).ceil() as i32;
+            write(canvas, name, (left - 8, row), HPos::Right)?;
+            canvas.draw(&Rectangle::new([(left, row - 9), (end, row + 9)], PALETTE[0].filled()))?;
+            let (rounded, percent) = ((amount * 100.0).round() / 100.0, 100.0 * amount / total);
+            let label = if total > 0.0 { format!("{rounded} ({percent:.1}%)") } else { "0".into() };
+            write(canvas, &label, (end + 8, row), HPos::Left)?;
+        }
+        Ok(())
+    })
+}

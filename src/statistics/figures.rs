@@ -1,0 +1,68 @@
+//! Numbers as people read them.
+
+use plyometer_bench::stats::Interval;
+
+const UNDEFINED: &str = "n/a";
+
+/// Elo with its sign.
+pub fn signed(elo: impl Into<Option<f64>>) -> String {
+    match elo.into() {
+        Some(elo) if elo.abs() < 0.005 => "0.00".to_owned(),
+        Some(elo) => format!("{elo:+.2}"),
+        None => UNDEFINED.to_owned(),
+    }
+}
+
+pub fn with_error(value: Option<f64>, error: Option<f64>) -> String {
+    match error {
+        Some(error) => format!("{} ± {error:.2}", signed(value)),
+        None => signed(value),
+    }
+}
+
+pub fn elo_range(low: Option<f64>, high: Option<f64>) -> String {
+    match (low, high) {
+        (Some(_), Some(_)) => format!("{} to {}", signed(low), signed(high)),
+        (Some(_), None) => format!("{} or more", signed(low)),
+        (None, Some(_)) => format!("{} or less", signed(high)),
+        (None, None) => UNDEFINED.to_owned(),
+    }
+}
+
+pub fn elo_interval(interval: Option<Interval>) -> String {
+    elo_range(interval.map(|interval| interval.low), interval.map(|interval| interval.high))
+}
+
+pub fn percent(share: impl Into<Option<f64>>) -> String {
+    share.into().map_or(UNDEFINED.to_owned(), |share| format!("{:.2}%", 100.0 * share))
+}
+
+/// A probability, never rounded to a certainty.
+pub fn chance(probability: impl Into<Option<f64>>) -> String {
+    match probability.into() {
+        Some(0.9999..) => ">99.99%".to_owned(),
+        Some(..0.0001) => "<0.01%".to_owned(),
+        probability => percent(probability),
+    }
+}
+
+/// `count` things, such as `1 game` or `2 games`.
+pub fn counted(count: u64, thing: &str) -> String {
+    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Breaks prose into lines that fit a terminal.
+pub fn wrapped(text: &str) -> String {
+    const WIDTH: usize = 96;
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split(' ') {
+        match lines.last_mut() {
+            Some(line) if line.chars().count() + word.chars().count() < WIDTH => {
+                line.push(' ');
+                line.push_str(word);
+            }
+            _ => lines.push(word.to_owned()),
+        }
+    }
+    lines.join("\n")
+}

@@ -1,0 +1,304 @@
+//! What a score says about two engines, as text and as JSON.
+
+use plyometer_bench::stats::{
+    Decision, DrawRate, EloModel, Estimate, Likelihood, Posterior, Prior, Score, Sprt,
+};
+use serde_json::{Value, json};
+
+use super::figures::{
+    chance, counted, elo_interval, elo_range, percent, signed, with_error, wrapped,
+};
+use crate::console::say;
+use crate::report::Table;
+
+/// Below this many games the normal approximation makes intervals too narrow.
+const FEW_GAMES: u64 = 30;
+
+/// The score, Elo and LLR in one short line, cheap enough to show after every game.
+pub fn score_line(score: Score, sprt: Option<Sprt>) -> String {
+    let (games, estimate) = (score.games, score.estimate());
+    let elo = with_error(estimate.elo, estimate.elo_error);
+    let test = sprt.map(|sprt| format!(", {}", llr_with_bounds(sprt, score))).unwrap_or_default();
+    format!("+{} -{} ={}, Elo {elo}{test}", games.wins, games.losses, games.draws)
+}
+
+fn llr_with_bounds(sprt: Sprt, score: Score) -> String {
+    let (lower, upper) = sprt.bounds();
+    format!("LLR {:.2} ({lower:.2}, {upper:.2})", sprt.llr(score))
+}
+
+/// Everything that `stats` and `match` report of a score.
+pub struct Verdict {
+    pub(super) names: [String; 2],
+    pub(super) score: Score,
+    pub(super) sprt: Option<Sprt>,
+    draw_rate: Option<DrawRate>,
+    pub(super) flat: Posterior,
+    /// One for each prior asked for, never empty. The first gives the headline figures.
+    pub(super) posteriors: Vec<Posterior>,
+}
+
+impl Verdict {
+    /// Judges `score`, which is that of `names[0]`. No `priors` means the small-patch ones, and no
+    /// `draw_rate` the observed one.
+    pub fn new(
+        names: [&str; 2],
+        score: Score,
+        sprt: Option<Sprt>,
+        priors: &[Prior],
+        draw_rate: Option<DrawRate>,
+    ) -> Self {
+        let priors = if priors.is_empty() { &Prior::SMALL_PATCHES } else { priors };
+        let posterior = |prior| Posterior::new(Likelihood::of(score, draw_rate), prior);
+        Self {
+            names: names.map(str::to_owned),
+            score,
+            sprt,
+            draw_rate,
+            flat: posterior(Prior::Flat),
+            posteriors: priors.iter().copied().map(posterior).collect(),
+        }
+    }
+
+    pub fn print(&self) {
+        say!("{} vs {}: {}\n", self.names[0], self.names[1], self.tally());
+        if self.score.total_games() == 0 {
+            return;
+        }
+        say!("{}\n\n{}\n", self.estimate_table(), self.posterior_table());
+        if let Some(test) = self.test_summary() {
+            say!("{}\n", wrapped(&test));
+        }
+        say!("{}\n", wrapped(&self.sentence()));
+        for remark in self.assumptions().iter().chain(&self.warnings()) {
+            say!("{}", wrapped(remark));
+        }
+    }
+
+    /// A JSON object, to which a command may add fields of its own.
+    pub fn json(&self) -> Value {
+        let Self { score, sprt, .. } = *self;
+        let games = (score.games.total() > 0 || !score.is_paired()).then_some(score.games);
+        let pairs = score.is_paired().then_some(score.pairs);
+        let headline = &self.posteriors[0];
+        let draw_rate = match Likelihood::of(score, self.draw_rate) {
+            Likelihood::Games(_, draw_rate) => Some(draw_rate),
+            Likelihood::Pairs(_) => None,
+        };
+        let Estimate { elo, elo_low, elo_high, elo_error, nelo, nelo_error, .. } = score.estimate();
+        json!({
+            "player": self.names[0],
+            "opponent": self.names[1],
+            "games": score.total_games(),
+            "wins": games.map(|games| games.wins),
+            "losses": games.map(|games| games.losses),
+            "draws": games.map(|games| games.draws),
+            "pairs": pairs,
+            "score": score.estimate().score,
+            "elo": elo,
+            "elo_low": elo_low,
+            "elo_high": elo_high,
+            "elo_error": elo_error,
+            "nelo": nelo,
+            "nelo_error": nelo_error,
+            "nelo_error_delta": score.estimate().nelo_error_delta,
+            "los": score.estimate().los,
+            "classic_los": games.map(|games| games.classic_los()),
+            "llr": sprt.map(|sprt| sprt.llr(score)),
+            "sprt": sprt.map(|sprt| self.sprt_json(sprt)),
+            "prior": headline.prior(),
+            "bayes_los": headline.los(),
+            "posterior_mean": headline.mean(),
+            "posterior_low": headline.interval().map(|interval| interval.low),
+            "posterior_high": headline.interval().map(|interval| interval.high),
+            "draw_rate": draw_rate,
+            "posteriors": self.all_posteriors().map(posterior_json).collect::<Vec<_>>(),
+            "trinomial": games.map(|games| games.estimate()),
+            "pentanomial": pairs.map(|pairs| pairs.estimate()),
+            "verdict": self.sentence(),
+            "warnings": self.warnings(),
+        })
+    }
+
+    fn sprt_json(&self, sprt: Sprt) -> Value {
+        let llr_in = |model| in_model(sprt, model).map(|sprt| sprt.llr(self.score));
+        let mut value = json!(sprt);
+        value["lower"] = json!(sprt.bounds().0);
+        value["upper"] = json!(sprt.bounds().1);
+        value["decision"] = json!(sprt.decide(sprt.llr(self.score)));
+        value["llr_logistic"] = json!(llr_in(EloModel::Logistic));
+        value["llr_normalized"] = json!(llr_in(EloModel::Normalized));
+        value
+    }
+
+    fn all_posteriors(&self) -> impl Iterator<Item = &Posterior> {
+        let informed = self.posteriors.iter().filter(|posterior| posterior.prior() != Prior::Flat);
+        std::iter::once(&self.flat).chain(informed)
+    }
+
+    pub(super) fn tally(&self) -> String {
+        let Score { games, pairs } = self.score;
+        let mut parts = vec![counted(self.score.total_games(), "game")];
+        if games.total() > 0 {
+            parts.push(format!("+{} -{} ={}", games.wins, games.losses, games.draws));
+            parts.push(format!("{} drawn", percent(games.draws as f64 / games.total() as f64)));
+        }
+        if self.score.is_paired() {
+            parts.push(format!("pairs {:?}", pairs.0));
+        }
+        parts.join(", ")
+    }
+
+    pub(super) fn estimate_table(&self) -> Table {
+        let Score { games, pairs } = self.score;
+        let mut table = Table::new(["", "Score", "Elo", "95% interval", "Normalized Elo", "LOS"]);
+        let mut add = |name: &str, estimate: Estimate| {
+            table.row([
+                name.to_owned(),
+                percent(estimate.score),
+                with_error(estimate.elo, estimate.elo_error),
+                elo_range(estimate.elo_low, estimate.elo_high),
+                with_error(estimate.nelo, estimate.nelo_error),
+                chance(estimate.los),
+            ]);
+        };
+        if pairs.total() > 0 {
+            add("Pairs (pentanomial)", pairs.estimate());
+        }
+        if games.total() > 0 {
+            add("Games (trinomial)", games.estimate());
+            table.row(["Decisive games", "", "", "", "", &chance(games.classic_los())]);
+        }
+        table
+    }
+
+    pub(super) fn posterior_table(&self) -> Table {
+        let mut table = Table::new(["Prior", "Bayesian LOS", "Expected Elo", "95% interval", ""]);
+        for posterior in self.all_posteriors() {
+            let remark = if posterior.contradicts_prior() { "contradicted" } else { "" };
+            table.row([
+                posterior.prior().to_string(),
+                chance(posterior.los()),
+                signed(posterior.mean()),
+                elo_interval(posterior.interval()),
+                remark.to_owned(),
+            ]);
+        }
+        table
+    }
+
+    pub(super) fn test_summary(&self) -> Option<String> {
+        let sprt = self.sprt?;
+        let state = match sprt.decide(sprt.llr(self.score)) {
+            Decision::Accept => "H1 accepted",
+            Decision::Reject => "H0 accepted",
+            Decision::Continue => "undecided",
+        };
+        let other_model = match sprt.model() {
+            EloModel::Logistic => EloModel::Normalized,
+            EloModel::Normalized => EloModel::Logistic,
+        };
+        let aside = in_model(sprt, other_model).map_or(String::new(), |other| {
+            format!(" Read as {other_model} Elo, the bounds give {:.2}.", other.llr(self.score))
+        });
+        Some(format!("SPRT {sprt}: {}, {state}.{aside}", llr_with_bounds(sprt, self.score)))
+    }
+
+    /// The conclusion, in one sentence.
+    pub fn sentence(&self) -> String {
+        let [player, opponent] = &self.names;
+        if self.score.total_games() == 0 {
+            return "No game has finished.".to_owned();
+        }
+        let asked = &self.posteriors[0];
+        let posterior = if asked.contradicts_prior() { &self.flat } else { asked };
+        let finding = match posterior.los() {
+            0.99.. => "is very likely stronger than",
+            0.95.. => "is probably stronger than",
+            ..=0.01 => "is very likely weaker than",
+            ..=0.05 => "is probably weaker than",
+            _ => "cannot yet be told apart from",
+        };
+        let test = match self.sprt.map(|sprt| sprt.decide(sprt.llr(self.score))) {
+            Some(Decision::Accept) => "The SPRT passed; ",
+            Some(Decision::Reject) => "The SPRT failed; ",
+            Some(Decision::Continue) => "The SPRT needs more games; ",
+            None => "",
+        };
+        let size = posterior.mean().map(|mean| format!(", and {} Elo is expected", signed(mean)));
+        format!(
+            "{test}{player} {finding} {opponent}: under the {} prior the chance that it is \
+             stronger is {}{}.",
+            posterior.prior(),
+            chance(posterior.los()),
+            size.unwrap_or_default()
+        )
+    }
+
+    pub(super) fn assumptions(&self) -> Vec<String> {
+        let model = match (Likelihood::of(self.score, self.draw_rate), self.draw_rate) {
+            (Likelihood::Pairs(_), None) => "independent pairs of games".to_owned(),
+            (Likelihood::Pairs(_), Some(_)) => {
+                "independent pairs of games, which need no draw rate, so that given is unused"
+                    .into()
+            }
+            (Likelihood::Games(_, rate), given) => {
+                let source = if given.is_some() { "as given" } else { "from the games" };
+                format!(
+                    "independent games, and a draw rate of {} ({source})",
+                    percent(rate.share())
+                )
+            }
+        };
+        vec![format!("Assumed: {model}. Priors are in logistic Elo.")]
+    }
+
+    pub(super) fn warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        let contradicted = self.posteriors.iter().filter(|posterior| posterior.contradicts_prior());
+        let contradicted: Vec<String> = contradicted.map(|p| p.prior().to_string()).collect();
+        if !contradicted.is_empty() {
+            warnings.push(format!(
+                "The games contradict {}: this is not the kind of difference expected there, so \
+                 go by the flat prior or give a wider one.",
+                contradicted.join(" and ")
+            ));
+        }
+        let unpaired = self.score.total_games() - 2 * self.score.pairs.total();
+        if self.score.is_paired() && unpaired > 0 {
+            let games = counted(unpaired, "game");
+            warnings.push(format!("The figures for pairs leave out {games} without a partner."));
+        }
+        if self.score.total_games() < FEW_GAMES {
+            warnings.push("With so few games, every interval is rough.".to_owned());
+        }
+        let stopping = match self.sprt {
+            Some(_) => {
+                "An SPRT stops early, on a lucky or unlucky run, so after one they overstate"
+            }
+            None => "If it was stopped early because of its score, they overstate",
+        };
+        warnings.push(format!(
+            "Elo, its interval and LOS hold for a match of fixed length. {stopping} the case; \
+             the Bayesian figures still hold if the prior does."
+        ));
+        warnings
+    }
+}
+
+/// The same test with its hypotheses read on the scale of `model`, if they fit it.
+fn in_model(sprt: Sprt, model: EloModel) -> Option<Sprt> {
+    let (elo0, elo1) = sprt.hypotheses();
+    Sprt::new(elo0, elo1, model).ok()
+}
+
+fn posterior_json(posterior: &Posterior) -> Value {
+    json!({
+        "prior": posterior.prior(),
+        "los": posterior.los(),
+        "mean": posterior.mean(),
+        "low": posterior.interval().map(|interval| interval.low),
+        "high": posterior.interval().map(|interval| interval.high),
+        "contradicted": posterior.contradicts_prior(),
+    })
+}
