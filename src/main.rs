@@ -3,6 +3,7 @@
 mod console;
 mod counting;
 mod matches;
+mod merge;
 mod report;
 mod sampling;
 mod statistics;
@@ -30,6 +31,7 @@ enum Command {
     Matches(matches::Command),
     #[command(flatten)]
     Statistics(statistics::Command),
+    Merge(merge::Args),
 }
 
 fn run() -> anyhow::Result<Outcome> {
@@ -38,6 +40,7 @@ fn run() -> anyhow::Result<Outcome> {
         Command::Sampling(command) => command.run(),
         Command::Matches(command) => command.run(),
         Command::Statistics(command) => command.run(),
+        Command::Merge(args) => merge::run(args),
     }
 }
 

@@ -1,1 +1,54 @@
 //! A legal bitboard move generator for chess and Chess960.
+//!
+//! A [`Board`] is the 64 bytes that decide which moves are legal, which is all that perft needs.
+//! A [`Position`] adds what a search needs: a hash key, move counters and cached pins.
+//! Both are copied, never unmade.
+//!
+//! ```
+//! use plyometer_movegen::{Position, Variant};
+//!
+//! let start = Position::start();
+//! assert_eq!(start.legal_moves().len(), 20);
+//!
+//! let next = start.after(start.board().parse_move("e2e4")?);
+//! assert_eq!(
+//!     next.fen(Variant::Standard),
+//!     "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq - 0 1"
+//! );
+//! # Ok::<(), plyometer_movegen::MoveError>(())
+//! ```
+//!
+//! Hot code is generic over a [`cpu::Cpu`], which picks the machine's best instructions at run time.
+
+pub mod attacks;
+mod bitboard;
+mod board;
+mod castling;
+pub mod cpu;
+mod epd;
+mod fen;
+mod generate;
+mod keys;
+mod legality;
+mod moves;
+mod notation;
+mod piece;
+mod position;
+mod safety;
+mod square;
+mod table_memory;
+
+pub use bitboard::{Bitboard, Squares};
+pub use board::{Board, Mover};
+pub use castling::Castle;
+pub use epd::{Epd, EpdError, Operation};
+pub use fen::FenError;
+pub use generate::{MAX_MOVES, MoveList, MoveSets, Selection};
+pub use keys::Key;
+pub use moves::{Move, MoveKind};
+pub use notation::{MoveError, Variant};
+pub use piece::{Black, Color, Piece, Role, Side, White};
+pub use position::{Changes, Position};
+pub use safety::KingSafety;
+pub use square::{File, Rank, Square};
+pub use table_memory::{OutOfMemory, TableMemory};

@@ -10,3 +10,7 @@ impl Command {
         match self {}
     }
 }
+
+pub fn merge(files: &[std::path::PathBuf], _json: bool) -> anyhow::Result<Outcome> {
+    anyhow::bail!("{}: no command writes this format", files[0].display())
+}

@@ -1,0 +1,143 @@
+//! Chooses the machine's best instructions at run time, once for a whole task.
+//!
+//! Write hot code generically over a [`Cpu`], and enter it with [`with_cpu!`](crate::with_cpu).
+//! Only code that is inlined into a [`Cpu::run`] is compiled with that path's instructions, so
+//! mark hot helpers and closures `#[inline(always)]`, and give each function that is to stay a
+//! function (a recursive one, say) a `run` of its own.
+//!
+//! ```
+//! use plyometer_movegen::cpu::{Cpu, Path};
+//! use plyometer_movegen::{Board, Selection, with_cpu};
+//!
+//! fn perft(cpu: impl Cpu, board: &Board, depth: u32) -> u64 {
+//!     cpu.run(#[inline(always)] || {
+//!         if depth == 1 {
+//!             return board.count_moves(cpu).into();
+//!         }
+//!         let mut leaves = 0;
+//!         board.for_each_move(cpu, Selection::All, |mv| {
+//!             leaves += perft(cpu, &board.after(mv), depth - 1);
+//!         });
+//!         leaves
+//!     })
+//! }
+//!
+//! assert_eq!(with_cpu!(Path::best(), cpu => perft(cpu, &Board::start(), 3)), 8902);
+//! ```
+
+mod sliders;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
+#[cfg(target_arch = "x86_64")]
+pub use x86::{Avx2, Pext};
+
+use crate::{Bitboard, Square};
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+/// Proof that this machine has a set of instructions, and the way to use them.
+pub trait Cpu: sealed::Sealed + Copy + Send + Sync + 'static {
+    /// Whether holding a value of this type proves AVX2, FMA, BMI1, BMI2, LZCNT and POPCNT.
+    const AVX2: bool;
+
+    /// Calls `work` from a function that is compiled with this path's instructions.
+    fn run<R>(self, work: impl FnOnce() -> R) -> R;
+
+    /// The squares that a bishop on `square` attacks.
+    #[inline(always)]
+    fn diagonal_attacks(self, square: Square, occupied: Bitboard) -> Bitboard {
+        sliders::diagonal(square).by_magic(occupied)
+    }
+
+    /// The squares that a rook on `square` attacks.
+    #[inline(always)]
+    fn straight_attacks(self, square: Square, occupied: Bitboard) -> Bitboard {
+        sliders::straight(square).by_magic(occupied)
+    }
+}
+
+/// The path that runs anywhere.
+#[derive(Clone, Copy, Debug)]
+pub struct Portable;
+
+impl sealed::Sealed for Portable {}
+
+impl Cpu for Portable {
+    const AVX2: bool = false;
+
+    #[inline]
+    fn run<R>(self, work: impl FnOnce() -> R) -> R {
+        work()
+    }
+}
+
+/// A [`Cpu`] chosen at run time. All paths give the same results.
+#[derive(Clone, Copy, Debug)]
+pub enum Path {
+    /// Magic multiplication and no special instructions.
+    Portable(Portable),
+    /// Magic multiplication with POPCNT, BMI and AVX2.
+    #[cfg(target_arch = "x86_64")]
+    Avx2(Avx2),
+    /// PEXT with POPCNT, BMI and AVX2.
+    #[cfg(target_arch = "x86_64")]
+    Pext(Pext),
+}
+
+impl Path {
+    /// The fastest path on this machine.
+    pub fn best() -> Self {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(avx2) = Avx2::detect() {
+            return if x86::pext_is_fast() { Self::Pext(avx2.into()) } else { Self::Avx2(avx2) };
+        }
+        Self::Portable(Portable)
+    }
+
+    /// Every path that this machine can run, however slowly.
+    pub fn available() -> Vec<Self> {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(avx2) = Avx2::detect() {
+            return vec![Self::Portable(Portable), Self::Avx2(avx2), Self::Pext(avx2.into())];
+        }
+        vec![Self::Portable(Portable)]
+    }
+
+    /// `portable`, `avx2` or `pext`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Portable(_) => "portable",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(_) => "avx2",
+            #[cfg(target_arch = "x86_64")]
+            Self::Pext(_) => "pext",
+        }
+    }
+}
+
+/// Evaluates an expression with a name bound to the [`Cpu`](crate::cpu::Cpu) of a
+/// [`Path`](crate::cpu::Path): `with_cpu!(path, cpu => work(cpu))`.
+#[macro_export]
+macro_rules! with_cpu {
+    ($path:expr, $cpu:ident => $body:expr) => {
+        match $path {
+            $crate::cpu::Path::Portable($cpu) => $body,
+            #[cfg(target_arch = "x86_64")]
+            $crate::cpu::Path::Avx2($cpu) => $body,
+            #[cfg(target_arch = "x86_64")]
+            $crate::cpu::Path::Pext($cpu) => $body,
+        }
+    };
+}
+
+/// Starts loading `value` into the cache, on processors where stable Rust can ask for that.
+#[inline(always)]
+pub fn prefetch<T>(value: &T) {
+    #[cfg(target_arch = "x86_64")]
+    x86::prefetch(value);
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = value;
+}
