@@ -1,4 +1,23 @@
-//! Exact and Monte Carlo perft.
+//! Exact and Monte Carlo perft: the number of ways to play a given number of plies.
+//!
+//! ```
+//! use std::sync::atomic::AtomicBool;
+//!
+//! use plyometer_movegen::Board;
+//! use plyometer_perft::Depth;
+//! use plyometer_perft::exact::{Settings, count};
+//!
+//! let stop = AtomicBool::new(false);
+//! assert_eq!(count(&Board::start(), Depth::new(4)?, &Settings::default(), &stop)?, 197_281);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+mod depth;
 pub mod estimate;
 pub mod exact;
+mod frontier;
+mod shards;
+
+pub use depth::{Depth, DepthError};
+pub use frontier::Frontier;
+pub use shards::{ShardSetError, ensure_all_shards};

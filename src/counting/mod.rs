@@ -1,13 +1,20 @@
 //! Subcommands that count move trees exactly.
 
+mod perft;
+pub mod position_flags;
+
 use crate::console::Outcome;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    Perft(perft::Args),
+}
 
 impl Command {
     pub fn run(self) -> anyhow::Result<Outcome> {
-        match self {}
+        match self {
+            Self::Perft(args) => perft::run(args),
+        }
     }
 }
 
