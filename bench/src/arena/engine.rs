@@ -183,8 +183,12 @@ impl Engine {
     /// Checks a setting against the engine's declarations. It is sent ahead of the next command.
     pub fn set_option(&mut self, name: &str, value: &str) -> Result<(), OptionError> {
         let option = self.option(name).ok_or_else(|| OptionError::Undeclared(name.to_owned()))?;
-        self.queued += &(option.command(value)? + "\n");
+        self.queue(&option.command(value)?);
         Ok(())
+    }
+
+    pub(crate) fn queue(&mut self, command: &str) {
+        self.queued.extend([command, "\n"]);
     }
 
     /// Sends `isready`, and skips all output up to `readyok`.
@@ -206,6 +210,20 @@ impl Engine {
     /// See [`Process::read_line`].
     pub fn read_line(&mut self, deadline: Option<Instant>) -> Result<String, Fault> {
         self.process.read_line(deadline)
+    }
+
+    /// Shows `hear` some of the lines that are waiting, without waiting for more.
+    pub(crate) fn read_waiting(
+        &mut self,
+        mut hear: impl FnMut(&str) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        self.process.receive(Duration::ZERO)?;
+        loop {
+            match self.process.read_line(Some(Instant::now())) {
+                Err(Fault::Timeout) => return Ok(()),
+                line => hear(&line?)?,
+            }
+        }
     }
 
     /// See [`Process::stderr_tail`].

@@ -1,6 +1,7 @@
 //! Plays UCI engines against each other, with shakmaty as referee.
 //!
-//! [`Process`] talks to any program line by line, and [`Engine`] adds UCI on top.
+//! [`Process`] talks to any program line by line, and [`Engine`] adds UCI on top. A
+//! [`Tournament`] plays games, a [`Scoreboard`] counts them and a [`Ledger`] stores them.
 //!
 //! ```no_run
 //! use std::time::{Duration, Instant};
@@ -14,10 +15,33 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod archive;
+mod book;
+pub(crate) mod clock;
 mod command;
 mod engine;
+mod game;
+mod ledger;
+pub(crate) mod notation;
+mod pgn;
+mod player;
 mod process;
+mod referee;
+mod schedule;
+mod scoreboard;
+pub(crate) mod search;
+mod tournament;
 
+pub use book::{BookError, Openings, Skipped};
+pub use clock::{Limits, TimeControl, TimeError};
 pub use command::{CommandError, CommandLine};
 pub use engine::{Engine, OptionError, StartError};
+pub use game::{Game, Outcome};
+pub use ledger::{Ledger, LedgerFiles, OutputFile};
+pub use pgn::{Detail, Notation, PatternError, PgnStyle};
+pub use player::{Entrant, Patience};
 pub use process::{Fault, Process, Traffic};
+pub use referee::{Adjudication, DrawRule, Ending, ResignRule, TablebaseRule, Winner};
+pub use schedule::{Fixture, OpeningPolicy, Schedule};
+pub use scoreboard::Scoreboard;
+pub use tournament::{Event, PlayError, Tournament, Transcript};

@@ -168,15 +168,15 @@ impl Process {
         if (self.cancelled)() {
             return Err(Fault::Cancelled);
         }
-        match deadline.map(|deadline| deadline.checked_duration_since(Instant::now())) {
-            Some(None) => Err(Fault::Timeout),
-            Some(Some(left)) => Ok(left.min(WATCH_INTERVAL)),
+        match deadline.map(|deadline| deadline.saturating_duration_since(Instant::now())) {
+            Some(Duration::ZERO) => Err(Fault::Timeout),
+            Some(left) => Ok(left.min(WATCH_INTERVAL)),
             None => Ok(WATCH_INTERVAL),
         }
     }
 
     /// Adds to `received` whatever comes within `wait`.
-    fn receive(&mut self, wait: Duration) -> Result<(), Fault> {
+    pub(super) fn receive(&mut self, wait: Duration) -> Result<(), Fault> {
         self.received.drain(..std::mem::take(&mut self.start));
         let mut outcome = self.link.read(&mut self.scratch, wait);
         if outcome.as_ref().is_err_and(is_transient) {
