@@ -77,12 +77,10 @@ impl Archive {
         let mut bytes = entry.as_bytes();
         if !std::mem::replace(&mut self.is_tidy, true) {
             let tail = self.tail(bytes.len().max(self.closer.len()))?;
-            let begins_line = |at: usize| at == 0 || tail[at - 1] == b'\n';
-            let begun = (0..tail.len()).map(|at| (at, &tail[at..])).find(|&(at, end)| {
-                begins_line(at) && end.len() < bytes.len() && bytes.starts_with(end)
-            });
-            match begun.filter(|_| may_be_begun) {
-                Some((_, end)) => bytes = &bytes[end.len()..],
+            let line_starts = (0..tail.len()).filter(|&at| at == 0 || tail[at - 1] == b'\n');
+            let mut remainders = line_starts.filter_map(|at| bytes.strip_prefix(&tail[at..]));
+            match remainders.find(|rest| may_be_begun && !rest.trim_ascii().is_empty()) {
+                Some(rest) => bytes = rest,
                 None if tail.is_empty() || tail.ends_with(self.closer.as_bytes()) => {}
                 None => self.file.write_all(self.closer.as_bytes())?,
             }

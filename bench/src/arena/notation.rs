@@ -30,6 +30,9 @@ pub(crate) fn read_position(
     mode: CastlingMode,
 ) -> Result<(Chess, &str), NotationError> {
     let mut rest = text.trim_start_matches(['"', ' ', '\t']);
+    if let Some(after) = rest.strip_prefix("startpos").filter(|after| begins_operation(after)) {
+        return Ok((Chess::default(), after));
+    }
     let mut take = |fits: fn(&str) -> bool| {
         let start = rest.trim_start();
         let end = start.find(|c: char| c.is_whitespace() || ";,\"".contains(c));

@@ -11,6 +11,8 @@ const FLOOD_BYTES: u64 = 32 << 20;
 const FLOOD_BYTES_A_SECOND: u64 = 1 << 20;
 /// An engine without a clock that keeps talking gets this many times as long as a silent one.
 const TALKING_FACTOR: u32 = 10;
+/// Some engines miss a `stop` that follows `go` closely, so it is repeated.
+const STOP_INTERVAL: Duration = Duration::from_millis(100);
 
 /// An evaluation from the mover's point of view.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -165,12 +167,17 @@ impl Search {
 
     /// Sends `stop` unless the search is over, and waits for its end.
     pub fn stop(&mut self, engine: &mut Engine, patience: Duration) -> Result<(), Fault> {
-        if self.best.is_none() {
-            engine.send("stop")?;
-        }
         let deadline = Instant::now() + patience;
+        let mut next_stop = Instant::now();
         while self.best.is_none() {
-            self.hear(&engine.read_line(Some(deadline))?)?;
+            if Instant::now() >= next_stop {
+                engine.send("stop")?;
+                next_stop = Instant::now() + STOP_INTERVAL;
+            }
+            match engine.read_line(Some(next_stop.min(deadline))) {
+                Err(Fault::Timeout) if Instant::now() < deadline => {}
+                line => self.hear(&line?)?,
+            }
         }
         Ok(())
     }

@@ -7,21 +7,33 @@ use shakmaty::{CastlingMode, Chess, Move, Position, Role};
 use super::{Opening, pick, shuffle};
 use crate::arena::notation;
 
+const ATTEMPTS: usize = 20;
+
 /// A random line in which nothing is captured or left to be captured, so material stays level.
-/// It ends early if no such move exists.
 pub fn opening(seed: u64, index: u64, plies: usize, mode: CastlingMode) -> Opening {
     let stream = seed ^ index.wrapping_mul(0xd1b5_4a32_d192_ed03);
     let mut random = Xoshiro256PlusPlus::seed_from_u64(stream);
     let start = if mode.is_chess960() { chess960_start(&mut random) } else { Chess::default() };
+    let mut moves = Vec::new();
+    for _ in 0..ATTEMPTS {
+        if moves.len() < plies {
+            moves = std::cmp::max_by_key(moves, quiet_line(&start, plies, &mut random), Vec::len);
+        }
+    }
+    Opening { start, moves }
+}
+
+/// The line ends early where no move is quiet.
+fn quiet_line(start: &Chess, plies: usize, random: &mut Xoshiro256PlusPlus) -> Vec<Move> {
     let (mut position, mut moves) = (start.clone(), Vec::new());
     for _ in 0..plies {
         let mut candidates = position.legal_moves();
         candidates.retain(|candidate| is_quiet(&position, *candidate));
-        let Some(&played) = candidates.get(pick(candidates.len(), &mut random)) else { break };
+        let Some(&played) = candidates.get(pick(candidates.len(), random)) else { break };
         position.play_unchecked(played);
         moves.push(played);
     }
-    Opening { start, moves }
+    moves
 }
 
 fn is_quiet(position: &Chess, candidate: Move) -> bool {
