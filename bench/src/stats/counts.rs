@@ -45,6 +45,9 @@ pub struct GameCounts {
 }
 
 impl GameCounts {
+    /// The largest count for which the figures keep their precision.
+    pub const MAX_COUNT: u64 = 1_000_000_000;
+
     /// Counts one more game.
     pub fn record(&mut self, result: GameResult) {
         match result {

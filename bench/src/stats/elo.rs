@@ -69,16 +69,18 @@ impl DrawRate {
 impl FromStr for DrawRate {
     type Err = InvalidValue;
 
-    /// Reads `0.6` or `60%`.
+    /// Reads `0.6`, `60%` or `3/5`.
     fn from_str(text: &str) -> Result<Self, InvalidValue> {
         Self::new(parse_share(text))
     }
 }
 
-/// Reads `0.6` or `60%`. Anything else gives NaN, which no range holds.
+/// Reads `0.6`, `60%` or `3/5`. Anything else gives NaN, which no range holds.
 pub(super) fn parse_share(text: &str) -> f64 {
-    let (digits, whole) = text.trim().strip_suffix('%').map_or((text, 1.0), |rest| (rest, 100.0));
-    digits.trim().parse().map_or(f64::NAN, |number: f64| number / whole)
+    let number = |digits: &str| digits.trim().parse().unwrap_or(f64::NAN);
+    let percentage = text.trim().strip_suffix('%').map(|part| (part, "100"));
+    let (part, whole) = percentage.or(text.split_once('/')).unwrap_or((text, "1"));
+    number(part) / number(whole)
 }
 
 /// The figures of a match of fixed length, with 95% intervals. `None` means undefined: there are

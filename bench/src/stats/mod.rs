@@ -15,14 +15,19 @@
 
 mod counts;
 mod elo;
+mod input;
 mod likeliest;
 mod numeric;
+pub mod pgn;
+pub mod plan;
 mod posterior;
 mod prior;
+mod sheet;
 mod sprt;
 
 pub use counts::{GameCounts, GameResult, PairCounts, Score};
 pub use elo::{DrawRate, Estimate, elo_from_score, score_from_elo};
+pub use input::{Imported, ReadError};
 pub use posterior::{Likelihood, Posterior};
 pub use prior::{Prior, SkewNormal};
 pub use sprt::{Decision, EloModel, LlrPath, Sprt};

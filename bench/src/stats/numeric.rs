@@ -3,6 +3,7 @@
 use std::f64::consts::{PI, SQRT_2};
 
 use statrs::function::erf::erfc;
+use statrs::function::factorial::ln_binomial;
 
 /// Standard deviations either side of the mean that hold 95% of a normal distribution.
 pub const Z_95: f64 = 1.959_963_985;
@@ -82,4 +83,79 @@ pub fn peak((mut low, mut high): (f64, f64), tolerance: f64, f: impl Fn(f64) -> 
         }
     }
     (low + high) / 2.0
+}
+
+/// Like [`peak`], but first tries `steps` even steps, so that plateaus and lesser peaks do no harm.
+pub fn highest((low, high): (f64, f64), steps: u32, tolerance: f64, f: impl Fn(f64) -> f64) -> f64 {
+    let step = (high - low) / f64::from(steps);
+    let tried = (0..=steps).map(|i| low + step * f64::from(i)).map(|x| (x, f(x)));
+    let better = |best: (f64, f64), next: (f64, f64)| if next.1 > best.1 { next } else { best };
+    let coarse = tried.fold((low, f64::NEG_INFINITY), better);
+    let fine = peak(((coarse.0 - step).max(low), (coarse.0 + step).min(high)), tolerance, &f);
+    better(coarse, (fine, f(fine))).0
+}
+
+/// A local maximum of `f` near `start`, by Nelder and Mead's simplex search.
+pub fn climb<const N: usize>(
+    start: [f64; N],
+    steps: [f64; N],
+    f: impl Fn([f64; N]) -> f64,
+) -> ([f64; N], f64) {
+    // `max` turns NaN into the worst of heights.
+    let probe = |point| (point, f(point).max(f64::MIN));
+    let towards = |from: [f64; N], to: [f64; N], share: f64| {
+        probe(std::array::from_fn(|i| from[i] + share * (to[i] - from[i])))
+    };
+    let corner = |axis| std::array::from_fn(|i| start[i] + if i == axis { steps[i] } else { 0.0 });
+    let mut simplex: Vec<_> = (0..=N).map(|axis| probe(corner(axis))).collect();
+    for _ in 0..500 {
+        simplex.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let (best, worst) = (simplex[0], simplex[N]);
+        if best.1 - worst.1 < 1e-8 {
+            break;
+        }
+        let mean =
+            |i: usize| simplex[..N].iter().map(|(point, _)| point[i]).sum::<f64>() / N as f64;
+        let centre = std::array::from_fn(mean);
+        let reflected = towards(centre, worst.0, -1.0);
+        if reflected.1 > best.1 {
+            let stretched = towards(centre, worst.0, -2.0);
+            simplex[N] = if stretched.1 > reflected.1 { stretched } else { reflected };
+        } else if reflected.1 > simplex[N - 1].1 {
+            simplex[N] = reflected;
+        } else {
+            simplex[N] = towards(centre, worst.0, 0.5);
+            if simplex[N].1 <= worst.1 {
+                simplex.iter_mut().for_each(|vertex| *vertex = towards(best.0, vertex.0, 0.5));
+            }
+        }
+    }
+    simplex.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).expect("a simplex has corners")
+}
+
+/// The chance of at least `successes` in `trials`, each of which succeeds with `chance`.
+pub fn binomial_tail(trials: u64, successes: u64, chance: f64) -> f64 {
+    if successes == 0 || successes > trials {
+        return f64::from(successes == 0);
+    }
+    // Only the tail that leads away from the mean has falling terms.
+    if (successes as f64) < trials as f64 * chance {
+        return 1.0 - falling_tail(trials, trials - successes + 1, 1.0 - chance);
+    }
+    falling_tail(trials, successes, chance)
+}
+
+fn falling_tail(trials: u64, first: u64, chance: f64) -> f64 {
+    let ln_chances =
+        weighted_ln(first as f64, chance) + weighted_ln((trials - first) as f64, 1.0 - chance);
+    let mut term = (ln_binomial(trials, first) + ln_chances).exp();
+    let mut sum = term;
+    for successes in first..trials {
+        term *= (trials - successes) as f64 / (successes + 1) as f64 * chance / (1.0 - chance);
+        sum += term;
+        if term <= 1e-15 * sum {
+            break;
+        }
+    }
+    sum
 }

@@ -167,6 +167,10 @@ impl LlrPath {
         }
     }
 
+    pub(super) fn reverse_sides(&mut self) {
+        self.scores.iter_mut().for_each(|score| *score = score.reversed());
+    }
+
     /// The scores kept, earliest first.
     pub fn scores(&self) -> &[Score] {
         &self.scores

@@ -1,0 +1,173 @@
+//! CSV as people and spreadsheets save it.
+
+pub mod numbers;
+
+use std::path::Path;
+
+use csv::{ReaderBuilder, StringRecord};
+use plyometer_files::TextLines;
+
+use super::{Imported, ReadError};
+
+const MAX_LINES: usize = 1_000_000;
+const MAX_TITLE_LINES: usize = 100;
+const DELIMITERS: [u8; 4] = *b",;\t|";
+const SUMMARIES: [&str; 7] = ["total", "totals", "grandtotal", "sum", "average", "mean", "median"];
+
+/// The headings under which a column may stand, best first, in lower case without punctuation.
+pub type Column = &'static [&'static str];
+
+/// The wanted cells of one row.
+pub struct Row<const N: usize> {
+    pub line: u64,
+    pub cells: [String; N],
+}
+
+pub struct Sheet<const N: usize> {
+    pub content: Imported<Row<N>>,
+    pub delimiter: u8,
+    /// Every heading, in the form of a [`Column`]'s.
+    pub headings: Vec<String>,
+}
+
+/// Finds the header that names all `columns`, and reads the rows below it.
+pub fn read<const N: usize>(path: &Path, columns: [Column; N]) -> Result<Sheet<N>, ReadError> {
+    let lines = TextLines::open(path)?.take(MAX_LINES + 1).map(|line| line.map(|line| line.text));
+    let lines = lines.collect::<Result<Vec<String>, _>>()?;
+    if lines.len() > MAX_LINES {
+        return Err(ReadError::content(path, None, format!("more than {MAX_LINES} lines")));
+    }
+    let Some(header) = Header::find(&lines, columns) else {
+        let names = columns.map(|column| column[0]).join(", ");
+        return Err(ReadError::content(path, None, format!("no header with the columns {names}")));
+    };
+    if let Some(heading) = header.repeated_heading() {
+        let cause = format!("two columns are headed {heading}; rename one");
+        return Err(ReadError::content(path, Some(header.index as u64 + 1), cause));
+    }
+
+    let mut content = Imported { rows: Vec::new(), skipped_lines: Vec::new() };
+    let mut index = header.index + 1;
+    while index < lines.len() {
+        let line = index as u64 + 1;
+        let fault = |cause| ReadError::content(path, Some(line), cause);
+        if is_comment(&lines[index]) {
+            index += 1;
+            continue;
+        }
+        let span = record_span(&lines[index..], header.delimiter)
+            .ok_or_else(|| fault("a quotation mark is never closed"))?;
+        let cells = split(&lines[index..index + span].join("\n"), header.delimiter);
+        index += span;
+        match header.classify(&cells) {
+            Kind::Data(cells) => content.rows.push(Row { line, cells }),
+            Kind::Aside => content.skipped_lines.push(line),
+            Kind::Nothing => {}
+            Kind::TooWide => {
+                return Err(fault("more cells than the header has; quote any that holds a comma"));
+            }
+        }
+    }
+    Ok(Sheet { content, delimiter: header.delimiter, headings: header.headings })
+}
+
+struct Header<const N: usize> {
+    index: usize,
+    delimiter: u8,
+    headings: Vec<String>,
+    /// Where each wanted column stands.
+    places: [usize; N],
+}
+
+enum Kind<const N: usize> {
+    Data([String; N]),
+    /// A total or a note.
+    Aside,
+    /// An empty row, or the header again.
+    Nothing,
+    TooWide,
+}
+
+impl<const N: usize> Header<N> {
+    fn find(lines: &[String], columns: [Column; N]) -> Option<Self> {
+        let try_line = |index: usize, delimiter| {
+            let cells = split(&lines[index], delimiter);
+            let headings: Vec<String> = cells.iter().map(|cell| simplified(cell)).collect();
+            let mut places = [0; N];
+            for (place, names) in places.iter_mut().zip(columns) {
+                *place = names.iter().find_map(|name| headings.iter().position(|h| h == name))?;
+            }
+            Some(Self { index, delimiter, headings, places })
+        };
+        // A comment may mention the columns, so it counts as the header only if nothing else does.
+        let mut candidates: Vec<usize> = (0..lines.len().min(MAX_TITLE_LINES)).collect();
+        candidates.sort_by_key(|&index| is_comment(&lines[index]));
+        candidates.into_iter().find_map(|i| DELIMITERS.into_iter().find_map(|d| try_line(i, d)))
+    }
+
+    fn repeated_heading(&self) -> Option<&String> {
+        let mut wanted = self.places.iter().map(|&place| &self.headings[place]);
+        wanted.find(|&heading| self.headings.iter().filter(|&other| other == heading).count() > 1)
+    }
+
+    fn classify(&self, cells: &[String]) -> Kind<N> {
+        let wanted = self.places.map(|place| cells.get(place).cloned().unwrap_or_default());
+        let mut filled = cells.iter().filter(|cell| !cell.is_empty());
+        let Some(first) = filled.next() else { return Kind::Nothing };
+        let is_heading =
+            |(cell, &place): (&String, &usize)| simplified(cell) == self.headings[place];
+        let is_note = filled.next().is_none() && first.contains(' ');
+        if wanted.iter().zip(&self.places).all(is_heading) {
+            Kind::Nothing
+        } else if is_note
+            || wanted.iter().all(String::is_empty)
+            || SUMMARIES.contains(&simplified(first).as_str())
+        {
+            Kind::Aside
+        } else if cells.iter().skip(self.headings.len()).any(|cell| !cell.is_empty()) {
+            Kind::TooWide
+        } else {
+            Kind::Data(wanted)
+        }
+    }
+}
+
+/// `#12` may be a puzzle's name, so a hash before a digit starts no comment.
+fn is_comment(line: &str) -> bool {
+    let line = line.trim_start();
+    let after_hash = line.strip_prefix('#');
+    line.starts_with("//") || after_hash.is_some_and(|rest| !rest.starts_with(char::is_numeric))
+}
+
+/// How many lines the first record takes, since a quoted cell may hold line breaks.
+fn record_span(lines: &[String], delimiter: u8) -> Option<usize> {
+    let mut quoted = false;
+    let last = lines.iter().position(|line| {
+        // A quotation mark opens only at the start of a cell, or straight after closing.
+        let mut may_open = true;
+        for byte in line.bytes() {
+            if byte == b'"' && (quoted || may_open) {
+                (quoted, may_open) = (!quoted, true);
+            } else {
+                may_open = byte == delimiter;
+            }
+        }
+        !quoted
+    });
+    last.map(|last| last + 1)
+}
+
+fn split(record: &str, delimiter: u8) -> Vec<String> {
+    let mut builder = ReaderBuilder::new();
+    builder.has_headers(false).delimiter(delimiter).buffer_capacity(256);
+    let mut cells = StringRecord::new();
+    // One record of valid UTF-8, read from memory, leaves nothing to go wrong.
+    let _ = builder.from_reader(record.as_bytes()).read_record(&mut cells);
+    let is_padding = |c: char| c.is_whitespace() || "\"'\u{feff}\u{200b}\x1a".contains(c);
+    cells.iter().map(|cell| cell.trim_matches(is_padding).to_owned()).collect()
+}
+
+/// Lower case, without spaces or punctuation.
+pub fn simplified(text: &str) -> String {
+    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
