@@ -8,13 +8,18 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 use super::chart::{Chart, Mark, Series};
 use super::scale::Scale;
 
-const WIDTH: i32 = 760;
-const HEIGHT: i32 = 340;
-const TOP: i32 = 30;
-const RIGHT: i32 = WIDTH - 28;
-const BOTTOM: i32 = HEIGHT - 46;
+/// Units per pixel. Coordinates are whole numbers, and whole pixels would make curves jagged.
+const PX: i32 = 8;
+const THIN: u32 = PX as u32;
+const WIDTH: i32 = 760 * PX;
+const HEIGHT: i32 = 340 * PX;
+const TOP: i32 = 30 * PX;
+const RIGHT: i32 = WIDTH - 28 * PX;
+const BOTTOM: i32 = HEIGHT - 46 * PX;
+/// Between a label and what it names.
+const GAP: i32 = 8 * PX;
 /// A generous guess at the width of a character, since no font is measured.
-const CHARACTER: i32 = 8;
+const CHARACTER: i32 = 7 * PX;
 
 const INK: RGBColor = RGBColor(0x3a, 0x41, 0x4a);
 const GRID: RGBColor = RGBColor(0xe4, 0xe7, 0xeb);
@@ -30,7 +35,7 @@ const PALETTE: [RGBColor; 6] = [
 
 type Canvas<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
-type Pixel = (i32, i32);
+type Point = (i32, i32);
 
 pub fn colour(series: &Series) -> RGBColor {
     PALETTE[series.colour % PALETTE.len()]
@@ -45,8 +50,8 @@ fn render(height: i32, draw: impl FnOnce(&Canvas) -> Drawn) -> String {
     svg
 }
 
-fn write(canvas: &Canvas, text: &str, at: Pixel, anchor: HPos) -> Drawn {
-    let style = ("sans-serif", 16).into_font().color(&INK).pos(Pos::new(anchor, VPos::Center));
+fn write(canvas: &Canvas, text: &str, at: Point, anchor: HPos) -> Drawn {
+    let style = ("sans-serif", 15 * PX).into_font().color(&INK).pos(Pos::new(anchor, VPos::Center));
     canvas.draw_text(text, &style, at)
 }
 
@@ -70,7 +75,7 @@ impl Frame {
         BOTTOM - (position * f64::from(BOTTOM - TOP)).round() as i32
     }
 
-    fn pixel(&self, (x, y): (f64, f64)) -> Pixel {
+    fn place(&self, (x, y): (f64, f64)) -> Point {
         (self.column(self.x.position(x)), self.row(self.y.position(y)))
     }
 }
@@ -78,29 +83,35 @@ impl Frame {
 pub fn chart(chart: &Chart) -> String {
     let (x, y) = chart.scales();
     let y_ticks = y.ticks(7);
-    let frame = Frame { left: 16 + widest(y_ticks.iter().map(|(_, label)| label)).max(16), x, y };
+    let frame = Frame { left: 2 * GAP + widest(y_ticks.iter().map(|(_, label)| label)), x, y };
+    let (grid, ink) = (GRID.stroke_width(THIN), INK.stroke_width(THIN));
     render(HEIGHT, |canvas| {
         for (position, label) in &y_ticks {
             let row = frame.row(*position);
-            canvas.draw(&PathElement::new([(frame.left, row), (RIGHT, row)], GRID))?;
-            write(canvas, label, (frame.left - 8, row), HPos::Right)?;
+            canvas.draw(&PathElement::new([(frame.left, row), (RIGHT, row)], grid))?;
+            write(canvas, label, (frame.left - GAP, row), HPos::Right)?;
         }
         for (position, label) in x.ticks(10) {
             let column = frame.column(position);
-            canvas.draw(&PathElement::new([(column, TOP), (column, BOTTOM)], GRID))?;
-            write(canvas, &label, (column, BOTTOM + 14), HPos::Center)?;
+            canvas.draw(&PathElement::new([(column, TOP), (column, BOTTOM)], grid))?;
+            write(canvas, &label, (column, BOTTOM + 2 * GAP), HPos::Center)?;
         }
         let axes = [(frame.left, TOP), (frame.left, BOTTOM), (RIGHT, BOTTOM)];
-        canvas.draw(&PathElement::new(axes, INK))?;
-        write(canvas, &chart.y.label, (2, 12), HPos::Left)?;
-        write(canvas, &chart.x.label, (frame.column(0.5), HEIGHT - 11), HPos::Center)?;
+        canvas.draw(&PathElement::new(axes, ink))?;
+        write(canvas, &chart.y.label, (0, 12 * PX), HPos::Left)?;
+        write(canvas, &chart.x.label, (frame.column(0.5), HEIGHT - 11 * PX), HPos::Center)?;
         for series in &chart.series {
             draw_series(canvas, &frame, series)?;
         }
         for (name, level) in &chart.levels {
             let row = frame.row(y.position(*level));
-            canvas.draw(&DashedPathElement::new([(frame.left, row), (RIGHT, row)], 5, 4, INK))?;
-            write(canvas, name, (frame.left + 8, row - 9), HPos::Left)?;
+            canvas.draw(&DashedPathElement::new(
+                [(frame.left, row), (RIGHT, row)],
+                5 * PX,
+                4 * PX,
+                ink,
+            ))?;
+            write(canvas, name, (frame.left + GAP, row - GAP), HPos::Left)?;
         }
         Ok(())
     })
@@ -108,26 +119,33 @@ pub fn chart(chart: &Chart) -> String {
 
 fn draw_series(canvas: &Canvas, frame: &Frame, series: &Series) -> Drawn {
     let colour = colour(series);
-    let mut pixels: Vec<Pixel> = series.points.iter().map(|&point| frame.pixel(point)).collect();
+    let mut points: Vec<Point> = series.points.iter().map(|&point| frame.place(point)).collect();
     if series.mark == Mark::Scatter {
-        pixels.sort_unstable();
+        // One dot a pixel keeps the page small, however many points there are.
+        points.iter_mut().for_each(|(x, y)| (*x, *y) = (*x / PX * PX, *y / PX * PX));
+        points.sort_unstable();
     }
-    pixels.dedup();
+    points.dedup();
     match series.mark {
-        Mark::Line if pixels.len() > 1 => {
-            canvas.draw(&PathElement::new(pixels, colour.stroke_width(2)))
+        Mark::Line if points.len() > 1 => {
+            canvas.draw(&PathElement::new(points, colour.stroke_width(2 * THIN)))
         }
-        Mark::Dashed => canvas.draw(&DashedPathElement::new(pixels, 6, 5, colour.stroke_width(2))),
+        Mark::Dashed => canvas.draw(&DashedPathElement::new(
+            points,
+            6 * PX,
+            5 * PX,
+            colour.stroke_width(2 * THIN),
+        )),
         Mark::Line | Mark::Scatter => {
-            let radius = if pixels.len() > 150 { 2 } else { 3 };
-            let dot = |pixel| Circle::new(pixel, radius, colour.mix(0.6).filled());
-            pixels.into_iter().try_for_each(|pixel| canvas.draw(&dot(pixel)))
+            let radius = if points.len() > 150 { 2 * PX } else { 7 * PX / 2 };
+            let dot = |point| Circle::new(point, radius, colour.mix(0.6).filled());
+            points.into_iter().try_for_each(|point| canvas.draw(&dot(point)))
         }
         Mark::Bars => {
-            let spacing = pixels.windows(2).map(|pair| (pair[1].0 - pair[0].0).abs()).min();
-            let half = (spacing.unwrap_or(60) * 2 / 5).max(1);
+            let spacing = points.windows(2).map(|pair| (pair[1].0 - pair[0].0).abs()).min();
+            let half = (spacing.unwrap_or(60 * PX) * 2 / 5).max(PX / 2);
             let base = frame.row(frame.y.position(0.0));
-            pixels.into_iter().try_for_each(|(column, row)| {
+            points.into_iter().try_for_each(|(column, row)| {
                 let corners = [(column - half, row), (column + half, base)];
                 canvas.draw(&Rectangle::new(corners, colour.mix(0.75).filled()))
             })
@@ -137,25 +155,28 @@ fn draw_series(canvas: &Canvas, frame: &Frame, series: &Series) -> Drawn {
 
 /// A horizontal bar for each named amount, with its share of the total.
 pub fn shares(amounts: &[(String, f64)]) -> String {
-    const ROW: i32 = 26;
+    const ROW: i32 = 24 * PX;
     const LONGEST_NAME: usize = 44;
     let shorten = |name: &str| match name.char_indices().nth(LONGEST_NAME) {
         Some((end, _)) => format!("{}…", &name[..end]),
         None => name.to_owned(),
     };
     let names: Vec<String> = amounts.iter().map(|(name, _)| shorten(name)).collect();
-    let left = 16 + widest(names.iter());
+    let left = 2 * GAP + widest(names.iter());
     let total: f64 = amounts.iter().map(|(_, amount)| amount).sum();
     let largest = amounts.iter().map(|&(_, amount)| amount).fold(f64::MIN_POSITIVE, f64::max);
-    render(ROW * amounts.len() as i32 + 4, |canvas| {
+    render(ROW * amounts.len() as i32 + GAP, |canvas| {
         for ((name, &(_, amount)), index) in names.iter().zip(amounts).zip(0..) {
             let row = ROW * index + ROW / 2;
-            let end = left + (amount / largest * f64::from(WIDTH - left - 140)).ceil() as i32;
-            write(canvas, name, (left - 8, row), HPos::Right)?;
-            canvas.draw(&Rectangle::new([(left, row - 9), (end, row + 9)], PALETTE[0].filled()))?;
+            let end = left + (amount / largest * f64::from(WIDTH - left - 140 * PX)).ceil() as i32;
+            write(canvas, name, (left - GAP, row), HPos::Right)?;
+            canvas.draw(&Rectangle::new(
+                [(left, row - GAP), (end, row + GAP)],
+                PALETTE[0].filled(),
+            ))?;
             let (rounded, percent) = ((amount * 100.0).round() / 100.0, 100.0 * amount / total);
             let label = if total > 0.0 { format!("{rounded} ({percent:.1}%)") } else { "0".into() };
-            write(canvas, &label, (end + 8, row), HPos::Left)?;
+            write(canvas, &label, (end + GAP, row), HPos::Left)?;
         }
         Ok(())
     })

@@ -2,18 +2,42 @@
 #![allow(dead_code, unused_imports)]
 
 mod figures;
+mod flags;
 mod match_page;
+mod plan;
+mod plan_report;
+mod stats;
 mod verdict;
 
 pub use verdict::{Verdict, score_line};
 
-use crate::console::Outcome;
+use std::path::Path;
+
+use crate::console::{Outcome, note};
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Give Elo, LOS, the SPRT and Bayesian figures for a match, from counts or PGN
+    Stats(stats::Args),
+    /// Find how long to test a patch, and how high to set the bar
+    Plan(plan::Args),
+}
 
 impl Command {
     pub fn run(self) -> anyhow::Result<Outcome> {
-        match self {}
+        match self {
+            Self::Stats(args) => args.run(),
+            Self::Plan(args) => args.run(),
+        }
+    }
+}
+
+fn warn_of_skipped_lines(path: &Path, lines: &[u64]) {
+    if let Some(first) = lines.first() {
+        let rows = figures::counted(lines.len() as u64, "row");
+        note!(
+            "warning: {}: left out {rows} of totals or notes, first at line {first}",
+            path.display()
+        );
     }
 }

@@ -1,0 +1,51 @@
+use crate::{Desk, assert_near};
+
+#[test]
+fn whatever_is_not_given_is_chosen_best() {
+    let plan = |flags| Desk::new().json(&format!("plan --prior skew:0,3,-1 --draw-rate {flags}"));
+    assert_near(&plan("0.625")["rate"], 0.541_388, 1e-5);
+    assert_near(&plan("0.625")["table"][9]["decisive"], 1819.7, 1.0);
+    assert_near(&plan("0.625 --bar 51%")["decisive"], 1819.7, 1.0);
+    assert_near(&plan("0.625 --decisive 1813")["bar"], 0.510_06, 1e-4);
+    assert_near(&plan("0.625 --decisive 2000 --bar 0.509")["acceptance"], 0.145_129, 1e-5);
+}
+
+#[test]
+fn an_sprt_stands_beside_the_best_fixed_test() {
+    let desk = Desk::new();
+    desk.assert_says(
+        "plan --sprt 0,5 --html page.html",
+        &["0.00 5.00%", "95.00%", "Best fixed test"],
+    );
+    assert_eq!(desk.read("page.html").matches("<svg").count(), 2);
+    let plan = desk.json("plan --sprt 0,5");
+    assert_eq!(plan["rate"], plan["sprt"]["rate"]);
+    assert_ne!(plan["rate"], plan["best"]["rate"]);
+}
+
+#[test]
+fn free_harmless_patches_are_called_out() {
+    Desk::new().assert_says("plan --prior normal:0,3", &["plays 1 decisive game", "collapses"]);
+    let scarce = Desk::new().json("plan --prior normal:0,3 --games-per-patch 16000");
+    assert_near(&scarce["games"], 16_000.0, 0.01);
+}
+
+#[test]
+fn a_history_supplies_the_prior_and_the_draw_rate() {
+    let rows = "wins,losses,draws\n".to_owned() + &"2200,1800,6000\n1800,2200,6000\n".repeat(5);
+    let desk = Desk::new().with_file("tests.csv", &rows).with_file("short.csv", "w,l,d\n1,2,3");
+    let plan = desk.json("plan --history tests.csv");
+    assert_near(&plan["draw_rate"], 0.6, 1e-9);
+    // Each test measures ±13.90 Elo, with a noise of 2.19.
+    assert_near(&plan["history"]["deviation"], 13.73, 0.02);
+    desk.assert_refuses("plan --history short.csv", "short.csv: fitting a prior takes");
+}
+
+#[test]
+fn bad_settings_are_refused() {
+    let desk = Desk::new();
+    desk.assert_refuses("plan --prior flat", "expected normal:MEAN,SD");
+    desk.assert_refuses("plan --decisive 0", "from 1 to");
+    desk.assert_refuses("plan --bar 51", "a bar is a share");
+    desk.assert_refuses("plan --games-per-patch nan", "games per patch");
+}
