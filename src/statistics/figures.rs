@@ -13,6 +13,19 @@ pub fn signed(elo: impl Into<Option<f64>>) -> String {
     }
 }
 
+pub fn whole_elo(elo: impl Into<Option<f64>>) -> String {
+    // Adding zero turns -0 into 0.
+    elo.into().map_or(UNDEFINED.to_owned(), |elo| format!("{:+}", elo.round() + 0.0))
+}
+
+/// A positive number to three significant digits, or to the unit if it is larger.
+pub fn significant(number: f64) -> String {
+    if !(1e-6..1e9).contains(&number) {
+        return format!("{number:.2e}");
+    }
+    format!("{number:.*}", (2.0 - number.log10().floor()).max(0.0) as usize)
+}
+
 pub fn with_error(value: Option<f64>, error: Option<f64>) -> String {
     match error {
         Some(error) => format!("{} ± {error:.2}", signed(value)),

@@ -2,13 +2,14 @@
 #![allow(dead_code, unused_imports)]
 
 mod figures;
+mod fit;
 mod flags;
 mod match_page;
 mod plan;
-mod plan_report;
 mod stats;
 mod verdict;
 
+pub use fit::FitReport;
 pub use verdict::{Verdict, score_line};
 
 use std::path::Path;
@@ -21,6 +22,8 @@ pub enum Command {
     Stats(stats::Args),
     /// Find how long to test a patch, and how high to set the bar
     Plan(plan::Args),
+    /// Fit a curve to solve times, and compare solvers by speed and rating
+    Fit(fit::Args),
 }
 
 impl Command {
@@ -28,6 +31,7 @@ impl Command {
         match self {
             Self::Stats(args) => args.run(),
             Self::Plan(args) => args.run(),
+            Self::Fit(args) => args.run(),
         }
     }
 }

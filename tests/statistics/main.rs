@@ -1,5 +1,6 @@
 //! Drives `stats`, `plan` and `fit` through the real binary.
 
+mod fit;
 mod plan;
 mod stats;
 

@@ -1,4 +1,4 @@
-//! Elo, likelihood of superiority, sequential tests and test planning.
+//! Elo, likelihood of superiority, sequential tests, test planning and solve-time curves.
 //!
 //! ```
 //! use plyometer_bench::stats::{DrawRate, GameCounts, Likelihood, Posterior, Prior};
@@ -23,6 +23,7 @@ pub mod plan;
 mod posterior;
 mod prior;
 mod sheet;
+pub mod solve_time;
 mod sprt;
 
 pub use counts::{GameCounts, GameResult, PairCounts, Score};

@@ -8,6 +8,9 @@ use statrs::function::factorial::ln_binomial;
 /// Standard deviations either side of the mean that hold 95% of a normal distribution.
 pub const Z_95: f64 = 1.959_963_985;
 
+/// How much less likely than the best, in logarithms, is significantly so at the 5% level.
+pub const SIGNIFICANT: f64 = Z_95 * Z_95 / 2.0;
+
 pub fn ln_normal_density(z: f64) -> f64 {
     -0.5 * (z * z + (2.0 * PI).ln())
 }

@@ -6,6 +6,7 @@ mod figures;
 mod history;
 mod pgn;
 mod simulated_matches;
+mod solve_times;
 
 use std::f64::consts::TAU;
 

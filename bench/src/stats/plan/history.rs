@@ -6,7 +6,9 @@
 use std::f64::consts::{LN_2, LN_10};
 use std::path::Path;
 
-use crate::stats::numeric::{Z_95, boundary, climb, highest, ln_normal_cdf, ln_normal_density};
+use crate::stats::numeric::{
+    SIGNIFICANT, Z_95, boundary, climb, highest, ln_normal_cdf, ln_normal_density,
+};
 use crate::stats::sheet::{self, Column, numbers};
 use crate::stats::{
     GameCounts, Imported, Interval, InvalidValue, ReadError, SkewNormal, elo_from_score, require,
@@ -20,12 +22,10 @@ const COLUMNS: [Column; 3] = [
 const MIN_TESTS: usize = 5;
 /// Noisy results cannot tell any greater skew from this one.
 const MAX_SKEW: f64 = 10.0;
-/// How much less likely than the best, in logarithms, is significantly so at the 5% level.
-const SIGNIFICANT: f64 = Z_95 * Z_95 / 2.0;
 
 /// Reads a CSV file with the columns `wins`, `losses` and `draws`, a test a row.
 pub fn read_history(path: &Path) -> Result<Imported<GameCounts>, ReadError> {
-    let Imported { rows, skipped_lines } = sheet::read(path, COLUMNS)?.content;
+    let Imported { rows, skipped_lines } = sheet::read(path, &[COLUMNS])?.content;
     let read_row = |row: &sheet::Row<3>| {
         let count = |column: usize| {
             let (name, cell) = (COLUMNS[column][0], &row.cells[column]);

@@ -12,6 +12,7 @@ use super::{Imported, ReadError};
 const MAX_LINES: usize = 1_000_000;
 const MAX_TITLE_LINES: usize = 100;
 const DELIMITERS: [u8; 4] = *b",;\t|";
+const ID: Column = &["id", "fen", "epd", "position", "puzzle", "problem"];
 const SUMMARIES: [&str; 7] = ["total", "totals", "grandtotal", "sum", "average", "mean", "median"];
 
 /// The headings under which a column may stand, best first, in lower case without punctuation.
@@ -21,6 +22,8 @@ pub type Column = &'static [&'static str];
 pub struct Row<const N: usize> {
     pub line: u64,
     pub cells: [String; N],
+    /// The cell that says what the row is about, or nothing if no column does.
+    pub id: String,
 }
 
 pub struct Sheet<const N: usize> {
@@ -28,17 +31,19 @@ pub struct Sheet<const N: usize> {
     pub delimiter: u8,
     /// Every heading, in the form of a [`Column`]'s.
     pub headings: Vec<String>,
+    /// The heading of each wanted column.
+    pub wanted_headings: [String; N],
 }
 
-/// Finds the header that names all `columns`, and reads the rows below it.
-pub fn read<const N: usize>(path: &Path, columns: [Column; N]) -> Result<Sheet<N>, ReadError> {
+/// Finds the header that names all the columns of one of the `layouts`, and reads the rows below.
+pub fn read<const N: usize>(path: &Path, layouts: &[[Column; N]]) -> Result<Sheet<N>, ReadError> {
     let lines = TextLines::open(path)?.take(MAX_LINES + 1).map(|line| line.map(|line| line.text));
     let lines = lines.collect::<Result<Vec<String>, _>>()?;
     if lines.len() > MAX_LINES {
         return Err(ReadError::content(path, None, format!("more than {MAX_LINES} lines")));
     }
-    let Some(header) = Header::find(&lines, columns) else {
-        let names = columns.map(|column| column[0]).join(", ");
+    let Some(header) = layouts.iter().find_map(|&columns| Header::find(&lines, columns)) else {
+        let names = layouts[0].map(|column| column[0]).join(", ");
         return Err(ReadError::content(path, None, format!("no header with the columns {names}")));
     };
     if let Some(heading) = header.repeated_heading() {
@@ -46,6 +51,7 @@ pub fn read<const N: usize>(path: &Path, columns: [Column; N]) -> Result<Sheet<N
         return Err(ReadError::content(path, Some(header.index as u64 + 1), cause));
     }
 
+    let id_place = place_of(ID, &header.headings);
     let mut content = Imported { rows: Vec::new(), skipped_lines: Vec::new() };
     let mut index = header.index + 1;
     while index < lines.len() {
@@ -60,7 +66,10 @@ pub fn read<const N: usize>(path: &Path, columns: [Column; N]) -> Result<Sheet<N
         let cells = split(&lines[index..index + span].join("\n"), header.delimiter);
         index += span;
         match header.classify(&cells) {
-            Kind::Data(cells) => content.rows.push(Row { line, cells }),
+            Kind::Data(wanted) => {
+                let id = id_place.and_then(|place| cells.get(place)).cloned().unwrap_or_default();
+                content.rows.push(Row { line, cells: wanted, id });
+            }
             Kind::Aside => content.skipped_lines.push(line),
             Kind::Nothing => {}
             Kind::TooWide => {
@@ -68,7 +77,12 @@ pub fn read<const N: usize>(path: &Path, columns: [Column; N]) -> Result<Sheet<N
             }
         }
     }
-    Ok(Sheet { content, delimiter: header.delimiter, headings: header.headings })
+    let wanted_headings = header.places.map(|place| header.headings[place].clone());
+    Ok(Sheet { content, delimiter: header.delimiter, headings: header.headings, wanted_headings })
+}
+
+fn place_of(column: Column, headings: &[String]) -> Option<usize> {
+    column.iter().find_map(|name| headings.iter().position(|heading| heading == name))
 }
 
 struct Header<const N: usize> {
@@ -94,8 +108,8 @@ impl<const N: usize> Header<N> {
             let cells = split(&lines[index], delimiter);
             let headings: Vec<String> = cells.iter().map(|cell| simplified(cell)).collect();
             let mut places = [0; N];
-            for (place, names) in places.iter_mut().zip(columns) {
-                *place = names.iter().find_map(|name| headings.iter().position(|h| h == name))?;
+            for (place, column) in places.iter_mut().zip(columns) {
+                *place = place_of(column, &headings)?;
             }
             Some(Self { index, delimiter, headings, places })
         };

@@ -1,5 +1,7 @@
 //! `plyometer plan`: how long to test, and how high to set the bar.
 
+mod report;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
@@ -7,9 +9,9 @@ use plyometer_bench::stats::plan::{Bar, FittedPrior, FixedTest, Planner, read_hi
 use plyometer_bench::stats::{DrawRate, GameCounts, SkewNormal};
 
 use super::flags::SprtFlags;
-use super::plan_report::{Costed, PlanReport};
 use super::warn_of_skipped_lines;
 use crate::console::{Outcome, print_json};
+use report::{Costed, PlanReport};
 
 const USUAL_PRIOR: &str = "normal:-2,3";
 const USUAL_DRAW_RATE: f64 = 0.625;

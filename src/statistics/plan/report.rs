@@ -4,9 +4,9 @@ use plyometer_bench::stats::plan::{FittedPrior, FixedTest, Planner, Yield};
 use plyometer_bench::stats::{DrawRate, SkewNormal, Sprt};
 use serde_json::{Value, json};
 
-use super::figures::{chance, counted, elo_interval, percent, signed, wrapped};
 use crate::console::say;
 use crate::report::{Axis, Chart, Page, Table};
+use crate::statistics::figures::{chance, counted, elo_interval, percent, signed, wrapped};
 
 /// A best test shorter than this says more about the assumptions than about testing.
 const ABSURDLY_SHORT: f64 = 10.0;
