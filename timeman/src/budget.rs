@@ -1,0 +1,80 @@
+//! From the state of the clock to the time for one move.
+
+use std::num::NonZeroU32;
+use std::time::Duration;
+
+/// The moves that the clock is spread over when no control is in sight.
+const HORIZON: u32 = 22;
+/// A distant control is planned as if it were this near, since early moves matter more.
+const LONGEST_PERIOD: u32 = 32;
+/// The rest of the increment builds a cushion against lag.
+const INCREMENT_SPENT: f64 = 0.8;
+const HARD_LIMIT_IN_TARGETS: u32 = 5;
+/// The most of the clock that one move may take, in general and just before it is refilled.
+const LARGEST_BITE: f64 = 0.5;
+const LARGEST_LAST_BITE: f64 = 0.75;
+/// From this many moves before a control, a falling score earns less extra time.
+const CONTROL_NEAR: u32 = 5;
+
+/// The mover's clock.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Clock {
+    /// The time left.
+    pub remaining: Duration,
+    /// The time added after each move.
+    pub increment: Duration,
+    /// The moves until the clock is refilled, this one included.
+    pub moves_to_go: Option<NonZeroU32>,
+}
+
+/// What one move should cost, and what it must not exceed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Budget {
+    target: Duration,
+    hard_limit: Duration,
+    /// The targets that a falling score may add.
+    pub(crate) extension: f64,
+    /// Time saved on a fixed move time is lost, so all of it is used.
+    pub(crate) is_fixed: bool,
+}
+
+impl Budget {
+    /// The budget under a running clock. `overhead` is the time lost on each move outside the search.
+    pub fn from_clock(clock: Clock, overhead: Duration) -> Self {
+        let moves_to_go = clock.moves_to_go.map(NonZeroU32::get);
+        let moves = moves_to_go.map_or(HORIZON, |moves| moves.min(LONGEST_PERIOD) + 1);
+        let usable = clock.remaining.saturating_sub(overhead);
+        let later_overhead = overhead.saturating_sub(clock.increment).saturating_mul(moves - 1);
+        let share = (usable - later_overhead.min(usable / 2)) / moves;
+        let target = share.saturating_add(clock.increment.mul_f64(INCREMENT_SPENT));
+
+        let bite = if moves_to_go == Some(1) { LARGEST_LAST_BITE } else { LARGEST_BITE };
+        let hard_limit = target.saturating_mul(HARD_LIMIT_IN_TARGETS).min(usable.mul_f64(bite));
+        let distance = moves_to_go.map_or(CONTROL_NEAR, |moves| moves.min(CONTROL_NEAR));
+        let extension = f64::from(distance) / f64::from(CONTROL_NEAR);
+        Self { target: target.min(hard_limit), hard_limit, extension, is_fixed: false }
+    }
+
+    /// The budget for a fixed time per move. The overhead takes at most half of it.
+    pub fn fixed(move_time: Duration, overhead: Duration) -> Self {
+        let limit = move_time - overhead.min(move_time / 2);
+        Self { target: limit, hard_limit: limit, extension: 0.0, is_fixed: true }
+    }
+
+    /// The same budget with the target multiplied by `factor`, up to the hard limit.
+    #[must_use]
+    pub fn scaled(self, factor: f64) -> Self {
+        let target = Duration::try_from_secs_f64(self.target.as_secs_f64() * factor);
+        Self { target: target.map_or(self.hard_limit, |time| time.min(self.hard_limit)), ..self }
+    }
+
+    /// What a typical move should cost.
+    pub fn target(&self) -> Duration {
+        self.target
+    }
+
+    /// When the search must be aborted, whatever it is doing.
+    pub fn hard_limit(&self) -> Duration {
+        self.hard_limit
+    }
+}

@@ -1,0 +1,186 @@
+//! The decisions during one move's search.
+
+use std::time::Duration;
+
+use crate::branching::BranchingFactor;
+use crate::{Budget, IterationRecord, Policy, Record, Stop};
+
+/// The share of an iteration that passes before its first root move has a result.
+const FIRST_RESULT_SHARE: f64 = 0.6;
+/// An iteration under way may pass the allowed time by this factor, as finishing it is cheap.
+const OVERRUN: f64 = 1.3;
+/// Falls, in centipawns, that earn none and all of the extension.
+const HARMLESS_FALL: f64 = 12.0;
+const ALARMING_FALL: f64 = 70.0;
+/// The iterations whose best score a fall is measured from.
+const REMEMBERED_SCORES: usize = 3;
+/// Scales the target by the iterations for which the best move has stood.
+const STABILITY_SCALE: [f64; 6] = [1.5, 1.25, 1.1, 1.0, 0.92, 0.85];
+/// Scales the target when the best move takes none and all of the nodes.
+const SHARE_SCALE: (f64, f64) = (1.9, 0.6);
+const LARGEST_SCALE: f64 = 2.0;
+
+/// The position to be searched.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Root {
+    /// The moves to choose from.
+    pub moves: usize,
+    /// Whether the mover is in check, which makes the tree untypical.
+    pub in_check: bool,
+}
+
+/// A completed iteration. Totals count from the start of the search.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Iteration {
+    /// The total time.
+    pub elapsed: Duration,
+    /// The total nodes.
+    pub nodes: u64,
+    /// The best score, in centipawns.
+    pub score: i32,
+    /// Whether the best move differs from the last iteration's.
+    pub best_move_changed: bool,
+    /// The part of all nodes that went to the best move, from 0 to 1.
+    pub best_move_share: f64,
+}
+
+/// What one move's search passes on to the next. A new game starts from the default.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Experience {
+    branching: BranchingFactor,
+    score: Option<i32>,
+}
+
+impl Experience {
+    /// The estimated effective branching factor.
+    pub fn branching_factor(&self) -> f64 {
+        self.branching.get()
+    }
+}
+
+/// Decides when one search stops.
+#[derive(Clone, Debug)]
+pub struct Manager {
+    policy: Policy,
+    budget: Budget,
+    root: Root,
+    experience: Experience,
+    iterations: Vec<IterationRecord>,
+    scores: Vec<i32>,
+    last: Option<Iteration>,
+    prediction: Option<f64>,
+    stable_iterations: usize,
+    last_result_at: Duration,
+}
+
+impl Manager {
+    /// Starts managing a search.
+    pub fn new(policy: Policy, budget: Budget, root: Root, experience: Experience) -> Self {
+        Self {
+            policy,
+            budget: budget.scaled(policy.target_scale()),
+            root,
+            experience,
+            iterations: Vec::new(),
+            scores: Vec::new(),
+            last: None,
+            prediction: None,
+            stable_iterations: 0,
+            last_result_at: Duration::ZERO,
+        }
+    }
+
+    /// When the caller must abort the search, with [`Stop::Timer`].
+    pub fn deadline(&self) -> Duration {
+        match self.policy {
+            Policy::Deadline => self.budget.target(),
+            _ => self.budget.hard_limit(),
+        }
+    }
+
+    /// Hears of a completed iteration, and says whether to stop rather than start another.
+    pub fn after_iteration(&mut self, iteration: Iteration) -> Option<Stop> {
+        let prediction = self.learn_from(iteration);
+        let (elapsed, target) =
+            (iteration.elapsed.as_secs_f64(), self.budget.target().as_secs_f64());
+        let first_result_at = elapsed + FIRST_RESULT_SHARE * prediction;
+        let has_had_enough = match self.policy {
+            _ if self.budget.is_fixed => false,
+            _ if self.root.moves <= 1 => return Some(Stop::Forced),
+            Policy::Deadline => false,
+            Policy::Half => elapsed >= target / 2.0,
+            Policy::Predict => first_result_at >= target,
+            Policy::Adaptive => first_result_at >= self.allowed(iteration.score),
+        };
+        has_had_enough.then_some(Stop::Iteration)
+    }
+
+    /// Hears that a root move has been searched, and says whether to stop rather than start
+    /// another. `best_score` is the iteration's best so far, or the bound that it failed low at.
+    pub fn after_root_move(&mut self, elapsed: Duration, best_score: i32) -> Option<Stop> {
+        self.last_result_at = elapsed;
+        let decides =
+            self.policy == Policy::Adaptive && !self.budget.is_fixed && self.last.is_some();
+        (decides && elapsed.as_secs_f64() >= OVERRUN * self.allowed(best_score))
+            .then_some(Stop::RootMove)
+    }
+
+    /// Ends the search, and returns its record and what the next search should know.
+    pub fn finish(self, elapsed: Duration, stop: Stop) -> (Record, Experience) {
+        let was_aborted = matches!(stop, Stop::Timer | Stop::External);
+        let wasted = elapsed.saturating_sub(self.last_result_at).as_secs_f64();
+        // A forced move's one iteration is too shallow to measure the next fall from.
+        let score = self.scores.last().filter(|_| stop != Stop::Forced).copied();
+        let record = Record {
+            policy: self.policy,
+            target: self.budget.target().as_secs_f64(),
+            hard_limit: self.deadline().as_secs_f64(),
+            seconds: elapsed.as_secs_f64(),
+            wasted: if was_aborted { wasted } else { 0.0 },
+            branching_factor: self.experience.branching_factor(),
+            stop,
+            iterations: self.iterations,
+        };
+        (record, Experience { score: score.or(self.experience.score), ..self.experience })
+    }
+
+    /// Returns the predicted time of the next iteration.
+    fn learn_from(&mut self, iteration: Iteration) -> f64 {
+        let (since, nodes_before) = self.last.map_or((Duration::ZERO, 0), |i| (i.elapsed, i.nodes));
+        let seconds = iteration.elapsed.saturating_sub(since).as_secs_f64();
+        let nodes = iteration.nodes.saturating_sub(nodes_before);
+        let seconds_before = self.iterations.last().map(|record| record.seconds);
+        self.iterations.push(IterationRecord { predicted: self.prediction, seconds, nodes });
+        if let Some(recent) = self.iterations.last_chunk().filter(|_| !self.root.in_check) {
+            self.experience.branching.observe(recent.map(|record| record.nodes));
+        }
+        self.scores.push(iteration.score);
+        self.stable_iterations =
+            if iteration.best_move_changed { 0 } else { self.stable_iterations + 1 };
+        self.last = Some(iteration);
+        self.last_result_at = iteration.elapsed;
+        *self.prediction.insert(self.experience.branching.predict(seconds_before, seconds))
+    }
+
+    /// The seconds that the adaptive policy grants while the best score is `score`.
+    fn allowed(&self, score: i32) -> f64 {
+        let stability = STABILITY_SCALE[self.stable_iterations.min(STABILITY_SCALE.len() - 1)];
+        let share = self.last.map_or(0.0, |iteration| iteration.best_move_share);
+        let calm = (stability * interpolate(SHARE_SCALE, share)).min(LARGEST_SCALE);
+        let alarmed = calm.max(1.0 + self.budget.extension);
+        let scale = interpolate((calm, alarmed), self.alarm(score));
+        (self.budget.target().as_secs_f64() * scale).min(self.budget.hard_limit().as_secs_f64())
+    }
+
+    /// From 0 to 1, how far `score` is below the last move's and the recent iterations'.
+    fn alarm(&self, score: i32) -> f64 {
+        let recent = self.scores.iter().rev().take(REMEMBERED_SCORES).copied();
+        let expected = recent.chain(self.experience.score).max().unwrap_or(score);
+        let fall = f64::from(expected) - f64::from(score);
+        ((fall - HARMLESS_FALL) / (ALARMING_FALL - HARMLESS_FALL)).clamp(0.0, 1.0)
+    }
+}
+
+fn interpolate((from, to): (f64, f64), share: f64) -> f64 {
+    from + (to - from) * share
+}
