@@ -1,13 +1,16 @@
 //! The `plyometer` command: a UCI engine without arguments, an engine author's tools with them.
 
+mod bench;
 mod console;
 mod counting;
+mod learning;
 mod matches;
 mod merge;
 mod report;
 mod sampling;
 mod statistics;
 
+use std::io::{self, BufReader};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -18,11 +21,12 @@ use console::{Outcome, note};
 #[command(version, after_help = "Example:\n  plyometer perft 6")]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    Bench(bench::Args),
     #[command(flatten)]
     Counting(counting::Command),
     #[command(flatten)]
@@ -31,15 +35,23 @@ enum Command {
     Matches(matches::Command),
     #[command(flatten)]
     Statistics(statistics::Command),
+    #[command(flatten)]
+    Learning(learning::Command),
     Merge(merge::Args),
 }
 
 fn run() -> anyhow::Result<Outcome> {
-    match Cli::parse().command {
+    let Some(command) = Cli::parse().command else {
+        plyometer_engine::uci::run(BufReader::new(io::stdin()), io::stdout())?;
+        return Ok(Outcome::Success);
+    };
+    match command {
+        Command::Bench(args) => bench::run(&args),
         Command::Counting(command) => command.run(),
         Command::Sampling(command) => command.run(),
         Command::Matches(command) => command.run(),
         Command::Statistics(command) => command.run(),
+        Command::Learning(command) => command.run(),
         Command::Merge(args) => merge::run(args),
     }
 }

@@ -5,15 +5,18 @@ use std::path::PathBuf;
 use anyhow::bail;
 
 use crate::console::Outcome;
-use crate::{counting, sampling};
+use crate::{counting, learning, sampling};
 
 /// Join the files of a job that was split with --shard
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  plyometer merge part-1.state part-2.state")]
 pub struct Args {
-    /// The --state files of all shards
+    /// The --state files of all shards, or their datagen files
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
+    /// The file to add the games of datagen files to
+    #[arg(long, value_name = "FILE")]
+    output: Option<PathBuf>,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -22,6 +25,8 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let first = &args.files[0];
     match plyometer_files::format_name(first)?.as_str() {
+        "games" => learning::datagen::merge(&args.files, args.output.as_deref(), args.json),
+        _ if args.output.is_some() => bail!("--output applies only to datagen files"),
         "perft" => counting::merge(&args.files, args.json),
         "estimate" => sampling::merge(&args.files, args.json),
         other => bail!("{}: {other} files cannot be merged", first.display()),

@@ -1,1 +1,33 @@
 //! Plyometer's search, evaluation and UCI layer.
+//!
+//! ```
+//! use plyometer_engine::{Depth, Game, Limits, Searcher, Signals};
+//! use plyometer_movegen::{Position, Variant};
+//!
+//! let position = Position::from_fen("6k1/5ppp/8/8/8/8/8/R3K3 w - -", Variant::Standard)?;
+//! let mut searcher = Searcher::new(1)?;
+//! let limits = Limits::to_depth(Depth::new(4));
+//! let conclusion = searcher.search(&Game::new(position), &limits, &Signals::default(), &mut |_| {});
+//!
+//! let best = conclusion.best.expect("there are legal moves");
+//! assert_eq!(best.moves[0].uci(Variant::Standard).to_string(), "a1a8");
+//! assert_eq!(best.score.mate_in_moves(), Some(1));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+pub mod bench;
+mod depth;
+mod eval;
+mod game;
+mod score;
+mod search;
+mod tunables;
+pub mod uci;
+
+pub use depth::Depth;
+pub use game::Game;
+pub use score::{Bound, Score};
+pub use search::{
+    Conclusion, Effort, Event, Limits, Line, ResourceError, STACK_BYTES, Searcher, Signals, Study,
+    Tablebases, Technique, Techniques,
+};

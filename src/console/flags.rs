@@ -1,5 +1,6 @@
 //! Flags that several subcommands take.
 
+use std::hash::{BuildHasher, RandomState};
 use std::num::NonZeroUsize;
 use std::thread;
 
@@ -17,4 +18,9 @@ impl Threads {
         let chosen = self.threads.and_then(|threads| NonZeroUsize::new(threads.into()));
         chosen.or_else(|| thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN)
     }
+}
+
+/// A seed for a run that was given none: short enough to type, and exact in any JSON reader.
+pub fn fresh_seed() -> u64 {
+    RandomState::new().hash_one(()) >> 32
 }

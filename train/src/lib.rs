@@ -1,1 +1,3 @@
 //! Self-play data and the network trainer.
+
+pub mod data;

@@ -1,0 +1,73 @@
+//! Correction history: how far the search has tended to disagree with the evaluation, in
+//! positions with the same pawns or with one side's pieces on the same squares.
+
+use plyometer_movegen::{Bitboard, Board, Color, Role};
+
+use super::history::nudge;
+use crate::depth::Depth;
+use crate::tunables as tuned;
+
+const INDEX_BITS: u32 = 14;
+const WEIGHT_DIVISOR: i32 = 16_384;
+
+/// Where a position's corrections are kept: by pawns, by White's pieces and by Black's.
+#[derive(Clone, Copy, Default)]
+pub struct Slots([u16; 3]);
+
+impl Slots {
+    #[inline(always)]
+    pub fn of(board: &Board) -> Self {
+        let pawns = board.role(Role::Pawn);
+        let slot = |first: Bitboard, second: Bitboard| {
+            let mixed = fold(first.0 ^ 0x243f_6a88_85a3_08d3, second.0 ^ 0x1319_8a2e_0370_7344);
+            let hash = mixed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (65 - INDEX_BITS);
+            (hash as u16) << 1 | board.turn().index() as u16
+        };
+        let pieces = |color| {
+            let own = board.side(color) & !pawns;
+            slot(own, own & board.straight_sliders())
+        };
+        Self([
+            slot(pawns, pawns & board.side(Color::White)),
+            pieces(Color::White),
+            pieces(Color::Black),
+        ])
+    }
+
+    #[inline(always)]
+    fn index(self, table: usize) -> usize {
+        usize::from(self.0[table]) % (1 << INDEX_BITS)
+    }
+}
+
+#[inline(always)]
+fn fold(left: u64, right: u64) -> u64 {
+    let product = u128::from(left) * u128::from(right);
+    product as u64 ^ (product >> 64) as u64
+}
+
+pub struct Corrections(Box<[[i16; 1 << INDEX_BITS]; 3]>);
+
+impl Corrections {
+    pub fn new() -> Self {
+        Self(bytemuck::zeroed_box())
+    }
+
+    /// What to add to the evaluation.
+    #[inline(always)]
+    pub fn get(&self, slots: Slots) -> i32 {
+        let read = |table: usize| i32::from(self.0[table][slots.index(table)]);
+        (tuned::correction_pawn_weight() * read(0)
+            + tuned::correction_piece_weight() * (read(1) + read(2)))
+            / WEIGHT_DIVISOR
+    }
+
+    /// Records that a search to `depth` exceeded the corrected evaluation by `error`.
+    #[inline(always)]
+    pub fn learn(&mut self, slots: Slots, depth: Depth, error: i32) {
+        let bonus = error * depth.plies() * tuned::correction_rate() / 8;
+        for (table, counters) in self.0.iter_mut().enumerate() {
+            nudge(&mut counters[slots.index(table)], bonus);
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! What a caller asks of a search, before and while it runs.
+
+use std::num::NonZeroUsize;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use parking_lot::{Condvar, Mutex};
+use plyometer_movegen::Move;
+use plyometer_timeman::{Budget, Policy};
+
+use crate::depth::Depth;
+
+/// When a search ends and what it looks at. The default runs until it is stopped.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Limits {
+    /// The last iteration.
+    pub depth: Option<Depth>,
+    /// The nodes at which the search is aborted.
+    pub nodes: Option<u64>,
+    /// The nodes after which no iteration is started.
+    pub soft_nodes: Option<u64>,
+    /// Ends the search at a mate in at most this many moves.
+    pub mate: Option<u32>,
+    /// The time for this move.
+    pub budget: Option<Budget>,
+    /// How that time is spent.
+    pub policy: Policy,
+    /// When the clock started, if before the call.
+    pub started: Option<Instant>,
+    /// The moves to choose from. If none of them is legal, all legal moves are searched.
+    pub root_moves: Vec<Move>,
+    /// How many best lines to find, if more than one.
+    pub lines: Option<NonZeroUsize>,
+}
+
+impl Limits {
+    /// A search to a fixed depth.
+    pub fn to_depth(depth: Depth) -> Self {
+        Self { depth: Some(depth), ..Self::default() }
+    }
+}
+
+/// Lets another thread stop a search, or end its pondering.
+#[derive(Debug, Default)]
+pub struct Signals {
+    stopped: AtomicBool,
+    pondering: AtomicBool,
+    lock: Mutex<()>,
+    changed: Condvar,
+}
+
+impl Signals {
+    /// Signals for a search that ignores its time budget until [`ponder_hit`](Self::ponder_hit).
+    pub fn pondering() -> Self {
+        Self { pondering: AtomicBool::new(true), ..Self::default() }
+    }
+
+    /// Ends the search as soon as possible.
+    pub fn stop(&self) {
+        self.set(&self.stopped, true);
+    }
+
+    /// Puts the time budget in force.
+    pub fn ponder_hit(&self) {
+        self.set(&self.pondering, false);
+    }
+
+    pub(crate) fn stop_flag(&self) -> &AtomicBool {
+        &self.stopped
+    }
+
+    pub(crate) fn is_stopped(&self) -> bool {
+        self.stopped.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn is_pondering(&self) -> bool {
+        self.pondering.load(Ordering::Relaxed)
+    }
+
+    /// Sleeps while the search is pondering or `infinite`, unless it has been stopped.
+    pub(crate) fn wait_for_release(&self, infinite: bool) {
+        let is_held = |_: &mut ()| !self.is_stopped() && (infinite || self.is_pondering());
+        self.changed.wait_while(&mut self.lock.lock(), is_held);
+    }
+
+    fn set(&self, flag: &AtomicBool, value: bool) {
+        let _guard = self.lock.lock();
+        flag.store(value, Ordering::Relaxed);
+        self.changed.notify_all();
+    }
+}

@@ -1,0 +1,127 @@
+//! Plays captures and check evasions out, so that only calm positions are evaluated.
+
+use plyometer_movegen::cpu::Cpu;
+use plyometer_movegen::{Bitboard, Move, Position};
+
+use super::control::Searched;
+use super::exchange;
+use super::history::{Arrival, QuietContext};
+use super::mode::{Mode, Technique};
+use super::node::{Best, Node, Query, table_cutoff};
+use super::picker::Picker;
+use super::worker::Worker;
+use crate::depth::{Depth, Ply};
+use crate::score::{Score, Window};
+use crate::tunables as tuned;
+
+impl Worker<'_> {
+    #[inline(always)]
+    pub fn quiesce<const PV: bool>(
+        &mut self,
+        mode: impl Mode,
+        position: &Position,
+        ply: Ply,
+        window: Window,
+    ) -> Searched {
+        mode.cpu().run(
+            #[inline(always)]
+            move || self.quiesce_node::<PV>(mode, position, ply, window),
+        )
+    }
+
+    #[inline(always)]
+    fn quiesce_node<const PV: bool>(
+        &mut self,
+        mode: impl Mode,
+        position: &Position,
+        ply: Ply,
+        window: Window,
+    ) -> Searched {
+        self.enter::<PV>(ply);
+        if let Some(score) = self.score_by_rule(mode, position, ply) {
+            return Ok(score);
+        }
+        if !mode.uses(Technique::Quiescence) {
+            return Ok(self.evaluator.evaluate(mode.cpu(), position, ply));
+        }
+        let entry = self.table.probe(position.key(), ply);
+        if !PV && let Some(score) = table_cutoff(mode, position, entry, Depth::ZERO, window) {
+            return Ok(score);
+        }
+        let node = self.assess_node::<PV>(
+            mode,
+            position,
+            ply,
+            Query::new(window, Depth::ZERO, false),
+            entry,
+        );
+        // Out of check the mover may decline every capture.
+        let standing =
+            node.assessment.map_or(-Score::mate_at(ply), |assessment| assessment.expected);
+        let mut best = Best { score: standing, mv: None };
+        if standing < window.beta {
+            best = self.search_captures::<PV>(mode, &node, best)?;
+        } else if entry.is_some() {
+            return Ok(standing);
+        }
+        self.store(&node, best);
+        Ok(best.score)
+    }
+
+    #[inline(always)]
+    fn search_captures<const PV: bool>(
+        &mut self,
+        mode: impl Mode,
+        node: &Node,
+        mut best: Best,
+    ) -> Searched<Best> {
+        let Node { position, ply, .. } = *node;
+        let mut window =
+            Window { alpha: node.query.window.alpha.max(best.score), ..node.query.window };
+        let context = if position.is_check() {
+            self.quiet_context(mode, position, ply)
+        } else {
+            QuietContext { threats: Bitboard::EMPTY, earlier: [Arrival::NONE; 2] }
+        };
+        let mut picker = Picker::new(mode, node.entry.and_then(|entry| entry.best_move), None);
+        loop {
+            // Quiet evasions matter only until one of them avoids mate.
+            let is_safe = !best.score.is_loss();
+            if is_safe {
+                picker.skip_quiets();
+            }
+            let Some(mv) = picker.next(mode, position, self.history, &context) else { break };
+            if is_safe && picker.is_at_bad_noisy() {
+                break;
+            }
+            if is_safe && is_futile(mode, node, mv, window.alpha) {
+                continue;
+            }
+            let mut child = *position;
+            self.play(&mut child, ply, mv)?;
+            let score = -self.quiesce::<PV>(mode, &child, ply.next(), -window)?;
+            best.score = best.score.max(score);
+            if score > window.alpha {
+                (best.mv, window.alpha) = (Some(mv), score);
+                if PV {
+                    self.adopt_line(ply, mv);
+                }
+                if score >= window.beta {
+                    break;
+                }
+            }
+        }
+        Ok(best)
+    }
+}
+
+/// Whether a capture loses material, or wins none when the mover needs some to reach `alpha`.
+#[inline(always)]
+fn is_futile(mode: impl Mode, node: &Node, mv: Move, alpha: Score) -> bool {
+    let margin = tuned::quiescence_futility_margin();
+    let needs_material =
+        node.assessment.is_some_and(|assessment| assessment.corrected + margin <= alpha);
+    let threshold = if needs_material { 1 } else { -tuned::quiescence_exchange_margin() };
+    mode.uses(Technique::MovePruning)
+        && !exchange::gains_at_least(mode.cpu(), node.position, mv, threshold)
+}

@@ -1,0 +1,252 @@
+//! Iterative deepening, aspiration windows and the choice among root moves.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use plyometer_movegen::Move;
+
+use super::control::Searched;
+use super::mode::{Mode, Technique};
+use super::node::Query;
+use super::report::{Effort, Event, Line};
+use super::worker::Worker;
+use crate::depth::{Depth, Ply};
+use crate::score::{Bound, Score, Window};
+use crate::tunables as tuned;
+
+/// Before this, news from inside an iteration would only flood the reader.
+const DETAIL_AFTER: Duration = Duration::from_secs(3);
+
+#[derive(Clone)]
+pub struct Root {
+    /// The moves to choose from, each with the nodes spent on it. Never empty.
+    moves: Vec<(Move, u64)>,
+    has_every_legal_move: bool,
+    /// The result that tablebases promise, shown unless the search finds a mate.
+    known_score: Option<Score>,
+    lines_wanted: usize,
+    depth: Depth,
+    selective_depth: usize,
+    /// The lines of the last completed iteration, best first.
+    pub lines: Vec<Line>,
+    /// The lines that this iteration has finished.
+    fresh: Vec<Line>,
+    /// The best candidate for the line being searched.
+    leading: Option<Line>,
+    nodes_before_move: u64,
+}
+
+impl Root {
+    pub fn new(
+        moves: &[Move],
+        legal_moves: usize,
+        known_score: Option<Score>,
+        lines_wanted: usize,
+    ) -> Self {
+        Self {
+            moves: moves.iter().map(|&mv| (mv, 0)).collect(),
+            has_every_legal_move: moves.len() == legal_moves,
+            known_score,
+            lines_wanted: lines_wanted.min(moves.len()),
+            depth: Depth::ZERO,
+            selective_depth: 0,
+            lines: Vec::new(),
+            fresh: Vec::new(),
+            leading: None,
+            nodes_before_move: 0,
+        }
+    }
+
+    #[inline(always)]
+    pub fn depth(&self) -> Depth {
+        self.depth
+    }
+
+    #[inline(always)]
+    pub fn reach(&mut self, ply: Ply) {
+        self.selective_depth = self.selective_depth.max(ply.index());
+    }
+
+    /// Whether some legal moves are left out, so that the result is not the position's score.
+    pub fn is_restricted(&self) -> bool {
+        !self.has_every_legal_move || !self.fresh.is_empty()
+    }
+
+    pub fn allows(&self, mv: Move) -> bool {
+        self.moves.iter().any(|&(allowed, _)| allowed == mv)
+            && self.fresh.iter().all(|line| line.moves[0] != mv)
+    }
+
+    pub fn first_move(&self) -> Option<Move> {
+        self.leading.iter().chain(&self.lines).map(|line| line.moves[0]).find(|&mv| self.allows(mv))
+    }
+
+    fn nodes_of(&mut self, mv: Move) -> &mut u64 {
+        let found = self.moves.iter_mut().find(|(allowed, _)| *allowed == mv);
+        &mut found.expect("only allowed moves are searched").1
+    }
+
+    /// Keeps a better move from an unfinished iteration, unless that would give up a mate.
+    fn salvage(&mut self) {
+        let Some(mut line) = self.fresh.drain(..).next().or(self.leading.take()) else { return };
+        let is_news = |old: &Line| {
+            old.moves[0] != line.moves[0] && !(old.score.is_win() && old.score > line.score)
+        };
+        if self.lines.first().is_none_or(is_news) {
+            // The moves not yet searched may defend better.
+            if line.score.is_loss() {
+                line.bound = Bound::Lower;
+            }
+            self.lines.retain(|old| old.moves[0] != line.moves[0]);
+            self.lines.insert(0, line);
+            self.lines.truncate(self.lines_wanted);
+        }
+    }
+}
+
+impl Worker<'_> {
+    /// Searches ever deeper until `last` or an abort. Leaves at least one line in `root.lines`.
+    pub fn deepen(&mut self, mode: impl Mode, last: Depth) {
+        let finished =
+            (1..=last.plies().max(1)).try_for_each(|depth| self.iterate(mode, Depth::new(depth)));
+        if finished.is_err() {
+            self.root.salvage();
+        }
+        if self.root.lines.is_empty() {
+            let score = self.evaluator.evaluate(mode.cpu(), self.game.position(), Ply::ROOT);
+            let moves = vec![self.root.moves[0].0];
+            self.root.lines.push(Line {
+                depth: Depth::ZERO,
+                selective_depth: 0,
+                score,
+                bound: Bound::Exact,
+                moves,
+            });
+        }
+        self.control.publish();
+    }
+
+    pub fn iterate(&mut self, mode: impl Mode, depth: Depth) -> Searched<()> {
+        (self.root.depth, self.root.selective_depth) = (depth, 0);
+        while self.root.fresh.len() < self.root.lines_wanted {
+            self.aspire(mode)?;
+            self.root.fresh.extend(self.root.leading.take());
+        }
+        self.root.fresh.sort_by_key(|line| -line.score);
+        let former_best = self.root.lines.first().map(|line| line.moves[0]);
+        self.root.lines = std::mem::take(&mut self.root.fresh);
+
+        let (best, score) = (self.root.lines[0].moves[0], self.root.lines[0].score);
+        self.control.after_iteration(
+            score,
+            former_best != Some(best),
+            *self.root.nodes_of(best),
+        )?;
+        // The last iteration is reported once the helpers have stopped.
+        let last = self.control.leader.as_ref().and_then(|leader| leader.limits.depth);
+        if depth < last.unwrap_or(Depth::MAX) {
+            self.report(self.root.lines.clone());
+        }
+        Ok(())
+    }
+
+    /// Searches a narrow window round the last score, and widens it until the score falls inside.
+    fn aspire(&mut self, mode: impl Mode) -> Searched<()> {
+        let (position, full_depth) = (self.game.position(), self.root.depth);
+        let mut margin = tuned::aspiration_margin();
+        let mut window = match self.root.lines.get(self.root.fresh.len()) {
+            Some(&Line { score, .. })
+                if full_depth >= tuned::aspiration_depth()
+                    && mode.uses(Technique::NarrowWindows) =>
+            {
+                Window { alpha: score - margin, beta: score + margin }
+            }
+            _ => Window::FULL,
+        };
+        let mut depth = full_depth;
+        loop {
+            window.alpha = window.alpha.max(Window::FULL.alpha);
+            window.beta = window.beta.min(Window::FULL.beta);
+            let score =
+                self.search::<true>(mode, position, Ply::ROOT, Query::new(window, depth, false))?;
+            match window.bound(score) {
+                Bound::Exact => return Ok(()),
+                Bound::Upper => {
+                    window =
+                        Window { alpha: score - margin, beta: window.alpha.midpoint(window.beta) };
+                    (depth, self.root.leading) = (full_depth, None);
+                }
+                Bound::Lower => {
+                    window.beta = score + margin;
+                    // Confirming a good move matters less than time, unless it may be a mate.
+                    depth = if score.is_decisive() {
+                        full_depth
+                    } else {
+                        (depth - 1).max(full_depth - 3).max(Depth::ONE)
+                    };
+                    if self.root.lines_wanted == 1 && self.wants_detail() {
+                        self.report(self.root.leading.iter().cloned().collect());
+                    }
+                }
+            }
+            margin += margin * tuned::aspiration_growth_percent() / 100;
+        }
+    }
+
+    pub fn start_root_move(&mut self, mv: Move, number: i32) {
+        self.root.nodes_before_move = self.control.nodes();
+        if self.wants_detail()
+            && let Some(leader) = &mut self.control.leader
+        {
+            let number = number as usize + self.root.fresh.len();
+            (leader.observer)(Event::RootMove { depth: self.root.depth, mv, number });
+        }
+    }
+
+    pub fn finish_root_move(
+        &mut self,
+        mv: Move,
+        score: Score,
+        window: Window,
+        best_score: Score,
+    ) -> Searched<()> {
+        *self.root.nodes_of(mv) += self.control.nodes() - self.root.nodes_before_move;
+        if score > window.alpha {
+            let Root { depth, selective_depth, .. } = self.root;
+            let mut line = Line {
+                depth,
+                selective_depth,
+                score,
+                bound: window.bound(score),
+                moves: self.root_line(),
+            };
+            line.verify_mate(self.game);
+            self.root.leading = Some(line);
+        }
+        self.control.after_root_move(self.root.fresh.first().map_or(best_score, |line| line.score))
+    }
+
+    fn wants_detail(&self) -> bool {
+        // The node count spares very short searches the reading of the clock.
+        self.control.nodes() > 100_000
+            && self
+                .control
+                .leader
+                .as_ref()
+                .is_some_and(|leader| leader.started.elapsed() >= DETAIL_AFTER)
+    }
+
+    pub fn report(&mut self, mut lines: Vec<Line>) {
+        let nodes = self.control.publish();
+        let tablebase_hits = self.control.totals.tablebase_hits.load(Relaxed);
+        let Some(leader) = &mut self.control.leader else { return };
+        for line in lines.iter_mut().filter(|line| line.score.mate_in_plies().is_none()) {
+            line.score = self.root.known_score.unwrap_or(line.score);
+        }
+        let (elapsed, table_permille) = (leader.started.elapsed(), self.table.permille_full());
+        (leader.observer)(Event::Lines(
+            &lines,
+            Effort { nodes, elapsed, table_permille, tablebase_hits },
+        ));
+    }
+}

@@ -1,0 +1,61 @@
+//! Singular extensions: the hash move is searched more deeply if no other move comes close.
+
+use plyometer_movegen::Move;
+
+use super::control::Searched;
+use super::mode::{Mode, Technique};
+use super::node::{Node, Query};
+use super::worker::Worker;
+use crate::depth::{Depth, Ply};
+use crate::score::{Bound, Score, Window};
+use crate::tunables as tuned;
+
+pub enum Singularity {
+    /// Search the move this many plies deeper, or shallower.
+    Extend(i32),
+    /// Other moves also beat beta, so the node fails high with this score.
+    MultiCut(Score),
+}
+
+impl Worker<'_> {
+    #[inline(always)]
+    pub fn test_singularity<const PV: bool>(
+        &mut self,
+        mode: impl Mode,
+        node: &Node,
+        mv: Move,
+    ) -> Searched<Singularity> {
+        let Query { window, depth, expects_cutoff, excluded } = node.query;
+        let Some(entry) = node.entry.filter(|entry| {
+            mode.uses(Technique::SingularExtensions)
+                && depth >= tuned::singular_depth()
+                && entry.best_move == Some(mv)
+                && entry.depth >= depth - tuned::singular_entry_slack()
+                && entry.bound != Bound::Upper
+                && !entry.score.is_decisive()
+                && excluded.is_none()
+                && node.ply != Ply::ROOT
+                // Beyond this, extensions could feed on each other without end.
+                && (node.ply.index() as i32) < 2 * self.root.depth().plies()
+        }) else {
+            return Ok(Singularity::Extend(0));
+        };
+        let bar = entry.score - depth.plies() * tuned::singular_margin_sixteenths() / 16;
+        let others = Query {
+            window: Window::above(bar - 1),
+            depth: Depth::new((depth.plies() - 1) / 2),
+            expects_cutoff,
+            excluded: Some(mv),
+        };
+        let runner_up = self.search::<false>(mode, node.position, node.ply, others)?;
+        Ok(if runner_up < bar {
+            Singularity::Extend(
+                1 + i32::from(!PV && runner_up < bar - tuned::double_extension_margin()),
+            )
+        } else if !PV && runner_up >= window.beta && !runner_up.is_decisive() {
+            Singularity::MultiCut(runner_up)
+        } else {
+            Singularity::Extend(-i32::from(entry.score >= window.beta) - i32::from(expects_cutoff))
+        })
+    }
+}

@@ -1,0 +1,233 @@
+//! The transposition table, which threads share without locks.
+//!
+//! A bucket is four words: three entries, and their three 21-bit checks. A check mixes the key
+//! with the entry, so that a race between two writers yields a miss rather than a wrong hit.
+
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use plyometer_movegen::cpu::prefetch;
+use plyometer_movegen::{Key, Move, OutOfMemory, TableMemory};
+use rayon::prelude::*;
+
+use crate::depth::{Depth, Ply};
+use crate::score::{Bound, Score};
+
+const SLOTS: usize = 3;
+const CHECK_BITS: usize = 21;
+const CHECK_MASK: u64 = (1 << CHECK_BITS) - 1;
+const GENERATIONS: u8 = 32;
+const NO_EVALUATION: i16 = i16::MIN;
+/// An entry loses the worth of this many plies with each search that passes.
+const PLIES_PER_GENERATION: i32 = 4;
+/// A result replaces its own position's entry unless it is this much shallower.
+const OVERWRITE_SLACK: i32 = 4;
+
+type Bucket = [AtomicU64; SLOTS + 1];
+
+/// What an earlier search learned about a position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Entry {
+    /// May be illegal after a key collision.
+    pub best_move: Option<Move>,
+    pub score: Score,
+    pub bound: Bound,
+    pub depth: Depth,
+    /// The evaluation before any correction. There is none in check.
+    pub evaluation: Option<Score>,
+    pub was_principal: bool,
+}
+
+/// An entry's word. Zero is an empty slot, because no bound is stored as zero.
+#[derive(Clone, Copy)]
+struct Packed(u64);
+
+impl Packed {
+    #[inline(always)]
+    fn new(entry: Entry, ply: Ply, generation: u8) -> Self {
+        let evaluation = entry.evaluation.map_or(NO_EVALUATION, |score| score.units() as i16);
+        Self(
+            u64::from(entry.best_move.map_or(0, Move::to_bits))
+                | u64::from(entry.score.to_table(ply) as u16) << 16
+                | u64::from(evaluation as u16) << 32
+                | (entry.depth.plies().max(0) as u64) << 48
+                | (entry.bound as u64 + 1) << 56
+                | u64::from(entry.was_principal) << 58
+                | u64::from(generation) << 59,
+        )
+    }
+
+    #[inline(always)]
+    fn unpack(self, ply: Ply) -> Entry {
+        let evaluation = (self.0 >> 32) as i16;
+        Entry {
+            best_move: self.best_move(),
+            score: Score::from_table((self.0 >> 16) as i16, ply),
+            bound: match self.0 >> 56 & 3 {
+                1 => Bound::Exact,
+                2 => Bound::Lower,
+                _ => Bound::Upper,
+            },
+            depth: self.depth(),
+            evaluation: (evaluation != NO_EVALUATION).then(|| Score::estimate(evaluation.into())),
+            was_principal: self.0 >> 58 & 1 != 0,
+        }
+    }
+
+    #[inline(always)]
+    fn best_move(self) -> Option<Move> {
+        Move::from_bits(self.0 as u16)
+    }
+
+    #[inline(always)]
+    fn depth(self) -> Depth {
+        Depth::new((self.0 >> 48) as u8 as i32)
+    }
+
+    #[inline(always)]
+    fn age(self, generation: u8) -> i32 {
+        (generation.wrapping_sub((self.0 >> 59) as u8) % GENERATIONS).into()
+    }
+
+    #[inline(always)]
+    fn worth(self, generation: u8) -> i32 {
+        let worth = self.depth().plies() - PLIES_PER_GENERATION * self.age(generation);
+        if self.0 == 0 { i32::MIN } else { worth }
+    }
+
+    #[inline(always)]
+    fn check(self, key: Key) -> u64 {
+        (key.0 ^ self.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - CHECK_BITS)) & CHECK_MASK
+    }
+}
+
+pub struct Table {
+    memory: TableMemory,
+    generation: u8,
+}
+
+impl Table {
+    pub fn new(megabytes: usize) -> Result<Self, OutOfMemory> {
+        Ok(Self { memory: TableMemory::new(megabytes.max(1))?, generation: 0 })
+    }
+
+    /// Also makes the system hand over every page now, rather than on the clock.
+    pub fn clear(&mut self, pool: Option<&rayon::ThreadPool>) {
+        let wipe = |words: &[AtomicU64]| words.iter().for_each(|word| word.store(0, Relaxed));
+        match pool {
+            Some(pool) => pool.install(|| self.memory.par_chunks(1 << 18).for_each(wipe)),
+            None => wipe(&self.memory),
+        }
+        self.generation = 0;
+    }
+
+    pub fn start_search(&mut self) {
+        self.generation = (self.generation + 1) % GENERATIONS;
+    }
+
+    /// The thousandths of a sample of slots that this search has written.
+    pub fn permille_full(&self) -> u32 {
+        let slots = self.buckets().iter().flat_map(|bucket| &bucket[..SLOTS]).take(1000);
+        let entries = slots.map(|slot| Packed(slot.load(Relaxed)));
+        entries.filter(|entry| entry.0 != 0 && entry.age(self.generation) == 0).count() as u32
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, key: Key) {
+        prefetch(self.bucket(key));
+    }
+
+    #[inline(always)]
+    pub fn probe(&self, key: Key, ply: Ply) -> Option<Entry> {
+        find(self.bucket(key), key).map(|(_, packed)| packed.unpack(ply))
+    }
+
+    #[inline(always)]
+    pub fn store(&self, key: Key, ply: Ply, mut entry: Entry) {
+        let (bucket, generation) = (self.bucket(key), self.generation);
+        let slot = if let Some((slot, old)) = find(bucket, key) {
+            let is_much_shallower = entry.depth + OVERWRITE_SLACK <= old.depth();
+            if is_much_shallower && entry.bound != Bound::Exact && old.age(generation) == 0 {
+                return;
+            }
+            entry.best_move = entry.best_move.or(old.best_move());
+            slot
+        } else {
+            let worth = |slot: usize| Packed(bucket[slot].load(Relaxed)).worth(generation);
+            (1..SLOTS).fold(0, |least, slot| if worth(slot) < worth(least) { slot } else { least })
+        };
+        let (packed, shift) = (Packed::new(entry, ply, generation), slot * CHECK_BITS);
+        let other_checks = bucket[SLOTS].load(Relaxed) & !(CHECK_MASK << shift);
+        bucket[slot].store(packed.0, Relaxed);
+        bucket[SLOTS].store(other_checks | packed.check(key) << shift, Relaxed);
+    }
+
+    #[inline(always)]
+    fn buckets(&self) -> &[Bucket] {
+        self.memory.as_chunks().0
+    }
+
+    /// The key's high bits choose the bucket, and its low bits go into the check.
+    #[inline(always)]
+    fn bucket(&self, key: Key) -> &Bucket {
+        let buckets = self.buckets();
+        &buckets[((u128::from(key.0) * buckets.len() as u128) >> 64) as usize]
+    }
+}
+
+#[inline(always)]
+fn find(bucket: &Bucket, key: Key) -> Option<(usize, Packed)> {
+    let checks = bucket[SLOTS].load(Relaxed);
+    for (slot, word) in bucket[..SLOTS].iter().enumerate() {
+        let packed = Packed(word.load(Relaxed));
+        if checks >> (slot * CHECK_BITS) & CHECK_MASK == packed.check(key) && packed.0 != 0 {
+            return Some((slot, packed));
+        }
+    }
+    None
+}
+
+#[cfg(test)]
+mod tests {
+    use plyometer_movegen::Position;
+
+    use super::*;
+
+    fn entry(depth: i32, score: Score) -> Entry {
+        Entry {
+            best_move: Position::start().legal_moves().first().copied(),
+            score,
+            bound: Bound::Lower,
+            depth: Depth::new(depth),
+            evaluation: Some(Score::estimate(-17)),
+            was_principal: true,
+        }
+    }
+
+    #[test]
+    fn a_mate_found_at_one_ply_is_further_off_at_a_later_one() {
+        let (table, one) = (Table::new(1).unwrap(), Ply::ROOT.next());
+        table.store(Key(7), Ply::ROOT, entry(5, Score::mate_at(one)));
+        assert_eq!(table.probe(Key(7), one), Some(entry(5, Score::mate_at(one.next()))));
+        assert_eq!(table.probe(Key(8), one), None);
+    }
+
+    #[test]
+    fn a_full_bucket_gives_up_its_shallowest_entry() {
+        let table = Table::new(1).unwrap();
+        for (key, depth) in [(1, 9), (2, 3), (3, 7), (4, 1)] {
+            table.store(Key(key), Ply::ROOT, entry(depth, Score::DRAW));
+        }
+        let kept = [1, 2, 3, 4].map(|key| table.probe(Key(key), Ply::ROOT).is_some());
+        assert_eq!(kept, [true, false, true, true]);
+    }
+
+    #[test]
+    fn an_entry_torn_from_its_check_is_a_miss() {
+        let table = Table::new(1).unwrap();
+        table.store(Key(7), Ply::ROOT, entry(5, Score::DRAW));
+        let other = Packed::new(entry(6, Score::estimate(99)), Ply::ROOT, 0);
+        table.bucket(Key(7))[0].store(other.0, Relaxed);
+        assert_eq!(table.probe(Key(7), Ply::ROOT), None);
+    }
+}

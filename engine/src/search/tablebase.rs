@@ -1,0 +1,137 @@
+//! Syzygy endgame tables, read through shakmaty.
+
+use std::env;
+use std::num::NonZeroU32;
+
+use plyometer_movegen::{Color, Move, Position, Role};
+use shakmaty::{ByColor, ByRole, CastlingMode, Chess, FromSetup, Setup};
+use shakmaty_syzygy::{Tablebase, Wdl};
+
+use crate::depth::Ply;
+use crate::game::{Game, is_checkmate};
+use crate::score::Score;
+
+/// Stored distances may be one ply short, so a win is sure only within this many.
+const SURE_PLIES: u32 = 99;
+
+/// A set of Syzygy tables.
+pub struct Tablebases(Tablebase<Chess>);
+
+/// What a root move leads to, from worst to best.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Prospect {
+    Loss,
+    /// Lost but for the fifty-move rule, or nearly so. More plies are better.
+    SlowLoss(u32),
+    Draw,
+    /// Won, with this negated distance, when only the quickest way keeps the hope of winning.
+    UrgentWin(i32),
+    Win,
+}
+
+impl Tablebases {
+    /// Opens the tables in `folders`, which are separated as in `PATH`. Returns them with a notice
+    /// for each folder.
+    pub fn open(folders: &str) -> (Self, Vec<String>) {
+        let mut tables = Tablebase::new();
+        let notices = env::split_paths(folders).map(|folder| match tables.add_directory(&folder) {
+            Ok(files) => format!("found {files} tablebase files in {}", folder.display()),
+            Err(error) => format!("no tablebases in {}: {error}", folder.display()),
+        });
+        let notices = notices.collect();
+        (Self(tables), notices)
+    }
+
+    #[inline(always)]
+    fn may_hold(&self, position: &Position) -> bool {
+        let board = position.board();
+        board.occupied().count() as usize <= self.0.max_pieces()
+            && board.castling_rooks().is_empty()
+    }
+
+    /// The result of a position just after a capture or pawn move, where the clock cannot blur it.
+    #[inline(always)]
+    pub(super) fn probe(&self, position: &Position, ply: Ply) -> Option<Score> {
+        if position.halfmove_clock() != 0 || !self.may_hold(position) {
+            return None;
+        }
+        Some(match self.result(position)? {
+            Wdl::Win => Score::tablebase_win_at(ply),
+            Wdl::Loss => -Score::tablebase_win_at(ply),
+            _ => Score::DRAW,
+        })
+    }
+
+    #[inline(never)]
+    fn result(&self, position: &Position) -> Option<Wdl> {
+        self.0.probe_wdl_after_zeroing(&convert(position)?).ok()
+    }
+
+    /// Keeps those of `moves` that preserve the best result, and returns that result.
+    pub(super) fn filter_root(&self, game: &Game, moves: &mut Vec<Move>) -> Option<Score> {
+        if !self.may_hold(game.position()) {
+            return None;
+        }
+        let prospects: Vec<_> =
+            moves.iter().map(|&mv| self.prospect(game, mv)).collect::<Option<_>>()?;
+        let best = *prospects.iter().max()?;
+        let mut prospects = prospects.into_iter();
+        moves.retain(|_| prospects.next() == Some(best));
+        let clock = i32::from(game.position().halfmove_clock());
+        Some(match best {
+            Prospect::Loss => -Score::tablebase_win_at(Ply::ROOT),
+            Prospect::UrgentWin(distance) if clock - distance <= 100 => {
+                Score::tablebase_win_at(Ply::ROOT)
+            }
+            Prospect::Win => Score::tablebase_win_at(Ply::ROOT),
+            _ => Score::DRAW,
+        })
+    }
+
+    fn prospect(&self, game: &Game, mv: Move) -> Option<Prospect> {
+        let mut after = game.clone();
+        after.play(mv);
+        let child = after.position();
+        if is_checkmate(child) {
+            return Some(Prospect::Win);
+        }
+        // The opponent's plies to the next capture or pawn move: negative if they are losing.
+        let theirs = self.0.probe_dtz(&convert(child)?).ok()?.ignore_rounding().0;
+        let clock = u32::from(child.halfmove_clock());
+        let has_reset = clock == 0 && theirs.unsigned_abs() <= 100;
+        let distance = if has_reset { 0 } else { theirs.unsigned_abs() };
+        let is_sure = clock + distance <= SURE_PLIES;
+        Some(match theirs.signum() {
+            _ if after.is_claimable_draw() => Prospect::Draw,
+            0 => Prospect::Draw,
+            1 if is_sure => Prospect::Loss,
+            1 => Prospect::SlowLoss(distance),
+            _ if is_sure && !has_repeated(game) => Prospect::Win,
+            _ => Prospect::UrgentWin(-(distance as i32) - 1),
+        })
+    }
+}
+
+fn has_repeated(game: &Game) -> bool {
+    let mut keys: Vec<_> =
+        game.earlier_keys().iter().chain([&game.position().key()]).map(|key| key.0).collect();
+    keys.sort_unstable();
+    keys.windows(2).any(|pair| pair[0] == pair[1])
+}
+
+fn convert(position: &Position) -> Option<Chess> {
+    let board = position.board();
+    let by_role = ByRole::new_with(|role| board.role(Role::ALL[role as usize - 1]).0.into());
+    let by_color = ByColor {
+        white: board.side(Color::White).0.into(),
+        black: board.side(Color::Black).0.into(),
+    };
+    let setup = Setup {
+        board: shakmaty::Board::try_from_bitboards(by_role, by_color).ok()?,
+        turn: shakmaty::Color::from_white(board.turn() == Color::White),
+        ep_square: board.en_passant().map(|square| shakmaty::Square::new(square.index() as u32)),
+        fullmoves: NonZeroU32::MIN,
+        ..Setup::empty()
+    };
+    Chess::from_setup(setup, CastlingMode::Standard).ok()
+}

@@ -1,0 +1,199 @@
+//! One search thread's state, and the bookkeeping of entering and leaving a position.
+
+use std::array;
+
+use plyometer_movegen::{Key, Move, Position};
+
+use super::control::{Aborted, Control, Searched};
+use super::correction::Corrections;
+use super::history::{Arrival, History};
+use super::mode::Mode;
+use super::root::Root;
+use super::table::Table;
+use super::tablebase::Tablebases;
+use crate::depth::Ply;
+use crate::eval::Evaluator;
+use crate::game::{self, Game};
+use crate::score::Score;
+
+/// What a node leaves for its descendants to read.
+#[derive(Clone, Copy)]
+pub struct Frame {
+    pub key: Key,
+    /// How many plies back a repetition could lie.
+    pub reversible_plies: u16,
+    /// The move being searched.
+    pub arrival: Arrival,
+    /// The corrected evaluation. There is none in check.
+    pub evaluation: Option<Score>,
+    pub killer: Option<Move>,
+}
+
+const BLANK_FRAME: Frame = Frame {
+    key: Key(0),
+    reversible_plies: 0,
+    arrival: Arrival::NONE,
+    evaluation: None,
+    killer: None,
+};
+
+/// What a thread keeps from one search to the next.
+pub struct Memory {
+    history: History,
+    corrections: Corrections,
+    evaluator: Evaluator,
+}
+
+impl Memory {
+    pub fn new(evaluator: Evaluator) -> Self {
+        Self { history: History::new(), corrections: Corrections::new(), evaluator }
+    }
+}
+
+/// How often the search cut off, and how often the first move was enough.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Cutoffs {
+    pub all: u64,
+    pub by_first_move: u64,
+}
+
+pub struct Worker<'a> {
+    pub table: &'a Table,
+    pub tablebases: Option<&'a Tablebases>,
+    pub history: &'a mut History,
+    pub corrections: &'a mut Corrections,
+    pub evaluator: &'a mut Evaluator,
+    pub game: &'a Game,
+    pub control: Control<'a>,
+    pub root: Root,
+    pub cutoffs: Cutoffs,
+    /// Null moves are barred before this ply while one is being verified.
+    pub first_null_move_ply: usize,
+    frames: [Frame; Ply::TABLE_LENGTH],
+    /// The best line from each ply, last move first.
+    lines: [Vec<Move>; Ply::TABLE_LENGTH],
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(
+        memory: &'a mut Memory,
+        table: &'a Table,
+        tablebases: Option<&'a Tablebases>,
+        game: &'a Game,
+        control: Control<'a>,
+        root: Root,
+    ) -> Self {
+        let mut frames = [BLANK_FRAME; Ply::TABLE_LENGTH];
+        frames[0].key = game.position().key();
+        frames[0].reversible_plies = game.earlier_keys().len().min(100) as u16;
+        let Memory { history, corrections, evaluator } = memory;
+        evaluator.start_at(game.position());
+        Self {
+            table,
+            tablebases,
+            history,
+            corrections,
+            evaluator,
+            game,
+            control,
+            root,
+            cutoffs: Cutoffs::default(),
+            first_null_move_ply: 0,
+            frames,
+            lines: array::from_fn(|_| Vec::new()),
+        }
+    }
+
+    #[inline(always)]
+    pub fn frame(&mut self, ply: Ply) -> &mut Frame {
+        &mut self.frames[ply.index()]
+    }
+
+    /// Makes `child`, a copy of the position at `ply`, the position after `mv`.
+    #[inline(always)]
+    pub fn play(&mut self, child: &mut Position, ply: Ply, mv: Move) -> Searched<()> {
+        let changes = child.play(mv);
+        self.table.prefetch(child.key());
+        self.evaluator.record_move(ply.next(), changes);
+        let reversible_plies = (self.frame(ply).reversible_plies + 1).min(child.halfmove_clock());
+        self.descend(child, ply, Arrival::new(changes.lifted.0, mv.to()), reversible_plies)
+    }
+
+    /// Makes `child`, a copy of the position at `ply`, the position after a null move.
+    #[inline(always)]
+    pub fn pass(&mut self, child: &mut Position, ply: Ply) -> Searched<()> {
+        child.pass();
+        self.table.prefetch(child.key());
+        self.evaluator.record_pass(ply.next());
+        self.descend(child, ply, Arrival::NONE, 0)
+    }
+
+    #[inline(always)]
+    fn descend(
+        &mut self,
+        child: &Position,
+        ply: Ply,
+        arrival: Arrival,
+        reversible_plies: u16,
+    ) -> Result<(), Aborted> {
+        self.frame(ply).arrival = arrival;
+        let next = self.frame(ply.next());
+        (next.key, next.reversible_plies) = (child.key(), reversible_plies);
+        self.control.count_node()
+    }
+
+    /// The score of a node that needs no search: a draw by rule, or one too far from the root.
+    #[inline(always)]
+    pub fn score_by_rule(
+        &mut self,
+        mode: impl Mode,
+        position: &Position,
+        ply: Ply,
+    ) -> Option<Score> {
+        if self.is_repetition(ply)
+            || game::is_fifty_move_draw(position)
+            || position.has_insufficient_material()
+        {
+            return Some(Score::DRAW);
+        }
+        (ply.index() >= Ply::LIMIT).then(|| self.evaluator.evaluate(mode.cpu(), position, ply))
+    }
+
+    /// A position that recurs inside the tree can be forced to recur again, so once is enough.
+    /// One from the root or before it must already have occurred twice.
+    #[inline(always)]
+    fn is_repetition(&self, ply: Ply) -> bool {
+        let Frame { key, reversible_plies, .. } = self.frames[ply.index()];
+        let (earlier, mut seen_before_root) = (self.game.earlier_keys(), false);
+        let mut distance = 4;
+        while distance <= usize::from(reversible_plies) {
+            let old = match ply.index().checked_sub(distance) {
+                Some(index) => self.frames[index].key,
+                None => earlier[earlier.len() + ply.index() - distance],
+            };
+            if old == key {
+                if distance < ply.index() || seen_before_root {
+                    return true;
+                }
+                seen_before_root = true;
+            }
+            distance += 2;
+        }
+        false
+    }
+
+    #[inline(always)]
+    pub fn clear_line(&mut self, ply: Ply) {
+        self.lines[ply.index()].clear();
+    }
+
+    /// Makes `mv`, followed by its child's best line, the best line from `ply`.
+    pub fn adopt_line(&mut self, ply: Ply, mv: Move) {
+        self.lines.swap(ply.index(), ply.next().index());
+        self.lines[ply.index()].push(mv);
+    }
+
+    pub fn root_line(&self) -> Vec<Move> {
+        self.lines[0].iter().rev().copied().collect()
+    }
+}

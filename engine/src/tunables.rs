@@ -1,0 +1,94 @@
+//! Every tunable number of the search. Each is a constant, or with the `tune` feature a UCI option.
+
+macro_rules! tunables {
+    ($($name:ident = $default:literal in $min:literal..=$max:literal;)*) => {
+        $(
+            #[inline(always)]
+            pub fn $name() -> i32 {
+                #[cfg(feature = "tune")]
+                return ALL[Index::$name as usize].value.load(std::sync::atomic::Ordering::Relaxed);
+                #[cfg(not(feature = "tune"))]
+                return $default;
+            }
+        )*
+
+        #[cfg(feature = "tune")]
+        #[allow(non_camel_case_types)]
+        enum Index { $($name),* }
+
+        #[cfg(feature = "tune")]
+        pub static ALL: [Tunable; [$($default),*].len()] = [$(Tunable {
+            name: stringify!($name),
+            default: $default,
+            range: $min..=$max,
+            value: std::sync::atomic::AtomicI32::new($default),
+        }),*];
+
+        #[cfg(not(feature = "tune"))]
+        pub static ALL: [Tunable; 0] = [];
+    };
+}
+
+pub struct Tunable {
+    pub name: &'static str,
+    pub default: i32,
+    pub range: std::ops::RangeInclusive<i32>,
+    pub value: std::sync::atomic::AtomicI32,
+}
+
+// Margins are in evaluation units, depths in plies, and reductions in 1024ths of a ply.
+tunables! {
+    aspiration_depth = 4 in 2..=8;
+    aspiration_margin = 16 in 5..=60;
+    aspiration_growth_percent = 50 in 20..=150;
+
+    reverse_futility_depth = 9 in 4..=14;
+    reverse_futility_margin = 72 in 30..=150;
+    razoring_depth = 4 in 1..=8;
+    razoring_margin = 260 in 100..=500;
+    null_move_depth = 3 in 2..=5;
+    null_move_reduction = 4 in 2..=6;
+    null_move_depth_divisor = 4 in 2..=8;
+    null_move_lead_divisor = 190 in 80..=400;
+    null_move_lead_limit = 3 in 1..=6;
+    null_move_verification_depth = 14 in 8..=24;
+    unknown_node_depth = 4 in 2..=8;
+
+    late_move_base = 3 in 1..=8;
+    futility_depth = 8 in 3..=12;
+    futility_base = 110 in 30..=250;
+    futility_margin = 95 in 40..=200;
+    history_pruning_depth = 4 in 1..=8;
+    history_pruning_margin = 3200 in 1000..=8000;
+    quiet_exchange_margin = 26 in 8..=80;
+    noisy_exchange_margin = 95 in 40..=200;
+    quiescence_futility_margin = 150 in 50..=350;
+    quiescence_exchange_margin = 20 in 0..=150;
+
+    singular_depth = 6 in 4..=10;
+    singular_entry_slack = 3 in 1..=5;
+    singular_margin_sixteenths = 20 in 8..=48;
+    double_extension_margin = 18 in 2..=60;
+
+    reduction_depth = 2 in 2..=4;
+    reduction_base = 820 in 200..=1500;
+    reduction_growth = 430 in 250..=700;
+    reduction_noisy = 1000 in 0..=2000;
+    reduction_principal = 1000 in 0..=2000;
+    reduction_cut_node = 1500 in 0..=2500;
+    reduction_worsening = 700 in 0..=2000;
+    reduction_check = 900 in 0..=2000;
+    reduction_noisy_hash_move = 700 in 0..=2000;
+    reduction_history_divisor = 10 in 4..=30;
+    deeper_research_margin = 55 in 20..=150;
+    shallower_research_margin = 8 in 0..=30;
+
+    history_bonus_slope = 240 in 80..=500;
+    history_bonus_offset = 120 in 0..=300;
+    history_bonus_limit = 2000 in 800..=4000;
+    victim_order_weight = 16 in 4..=40;
+    good_capture_history_divisor = 48 in 16..=128;
+    correction_rate = 20 in 5..=60;
+    correction_pawn_weight = 90 in 20..=200;
+    correction_piece_weight = 60 in 20..=200;
+}

@@ -1,0 +1,121 @@
+//! From a line of text to a command.
+
+use plyometer_files::MAX_LINE_BYTES;
+
+use super::go::{self, Go};
+use crate::{Depth, bench};
+
+#[derive(Debug, PartialEq)]
+pub enum Command {
+    Uci,
+    IsReady,
+    NewGame,
+    SetOption {
+        name: String,
+        value: String,
+    },
+    /// Even an unreadable `position` must displace the previous one.
+    Position(Result<Setup, String>),
+    Go(Go),
+    Perft(plyometer_perft::Depth),
+    Bench(Depth),
+    Stop,
+    PonderHit,
+    Quit,
+    Display,
+    Eval,
+    Help,
+    Invalid(String),
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Setup {
+    /// `None` is the start position.
+    pub fen: Option<String>,
+    pub moves: Vec<String>,
+}
+
+impl Command {
+    /// As the protocol asks, unknown words before a command are passed over.
+    /// Blank lines, comments and commands that need no action give nothing.
+    pub fn parse(line: &str) -> Option<Self> {
+        let line = line.trim_start_matches('\u{feff}').trim();
+        if line.is_empty() || line.starts_with('#') {
+            return None;
+        }
+        let mut rest = line;
+        while !rest.is_empty() {
+            let word;
+            (word, rest) = first_word(rest);
+            return Some(match word {
+                "uci" => Self::Uci,
+                "isready" => Self::IsReady,
+                "ucinewgame" => Self::NewGame,
+                "setoption" => parse_option(rest),
+                "position" => Self::Position(parse_position(rest)),
+                "go" => go::parse(rest),
+                "bench" => parse_bench(rest),
+                "stop" => Self::Stop,
+                "ponderhit" => Self::PonderHit,
+                "quit" => Self::Quit,
+                "d" => Self::Display,
+                "eval" => Self::Eval,
+                "help" => Self::Help,
+                "debug" | "register" => return None,
+                _ => continue,
+            });
+        }
+        Some(Self::Invalid(format!("unknown command `{}`; try `help`", first_word(line).0)))
+    }
+
+    /// What becomes of a line that begins with `start` and is too long to read.
+    pub fn overlong(start: &str) -> Self {
+        let reason = format!("the line is longer than {MAX_LINE_BYTES} bytes");
+        match first_word(start.trim_start()).0 {
+            "position" => Self::Position(Err(reason)),
+            _ => Self::Invalid(reason),
+        }
+    }
+}
+
+fn first_word(text: &str) -> (&str, &str) {
+    text.split_once(char::is_whitespace)
+        .map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
+}
+
+/// The value keeps its inner spaces, since it may be a path.
+fn parse_option(text: &str) -> Command {
+    let ("name", mut rest) = first_word(text) else {
+        return Command::Invalid("expected `setoption name NAME value VALUE`".into());
+    };
+    let mut name = Vec::new();
+    while !rest.is_empty() {
+        let word;
+        (word, rest) = first_word(rest);
+        if word == "value" {
+            break;
+        }
+        name.push(word);
+    }
+    Command::SetOption { name: name.join(" "), value: rest.to_owned() }
+}
+
+fn parse_position(text: &str) -> Result<Setup, String> {
+    let mut words = text.split_whitespace();
+    let head: Vec<_> = words.by_ref().take_while(|&word| word != "moves").collect();
+    let fen = match head[..] {
+        ["startpos"] => None,
+        ["startpos", extra, ..] => return Err(format!("expected `moves` before `{extra}`")),
+        ["fen", ref fields @ ..] => Some(fields.join(" ")),
+        _ => return Err("expected `startpos` or `fen`".into()),
+    };
+    Ok(Setup { fen, moves: words.map(str::to_owned).collect() })
+}
+
+fn parse_bench(text: &str) -> Command {
+    match text.parse() {
+        _ if text.is_empty() => Command::Bench(bench::DEPTH),
+        Ok(plies @ 1..) => Command::Bench(Depth::new(plies)),
+        _ => Command::Invalid(format!("bench takes a depth, not `{text}`")),
+    }
+}

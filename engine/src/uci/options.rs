@@ -1,0 +1,184 @@
+//! The options, each declared once with its type, default and effect.
+
+use std::fmt;
+use std::num::NonZeroUsize;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use plyometer_movegen::Variant;
+use plyometer_timeman::Policy;
+
+use crate::tunables;
+
+/// How GUIs write a string option that has no text.
+const EMPTY: &str = "<empty>";
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Options {
+    pub hash_megabytes: usize,
+    pub threads: NonZeroUsize,
+    pub lines: NonZeroUsize,
+    pub ponder: bool,
+    pub move_overhead: Duration,
+    pub variant: Variant,
+    pub syzygy_path: String,
+    pub time_policy: Policy,
+    pub time_scale: f64,
+    pub time_log: Option<PathBuf>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            hash_megabytes: 16,
+            threads: NonZeroUsize::MIN,
+            lines: NonZeroUsize::MIN,
+            ponder: false,
+            move_overhead: Duration::from_millis(20),
+            variant: Variant::Standard,
+            syzygy_path: String::new(),
+            time_policy: Policy::default(),
+            time_scale: 1.0,
+            time_log: None,
+        }
+    }
+}
+
+/// What the engine must do after an option has been set.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Effect {
+    None,
+    ClearHash,
+}
+
+type Setter<T> = Box<dyn Fn(&mut Options, T)>;
+
+enum Kind {
+    Spin { default: i64, range: RangeInclusive<i64>, set: Setter<i64> },
+    Check(Setter<bool>),
+    Text(Setter<String>),
+    Policy,
+    ClearHash,
+}
+
+pub struct Declaration {
+    name: &'static str,
+    kind: Kind,
+}
+
+fn spin(
+    default: i64,
+    range: RangeInclusive<i64>,
+    set: impl Fn(&mut Options, i64) + 'static,
+) -> Kind {
+    Kind::Spin { default, range, set: Box::new(set) }
+}
+
+fn positive(value: i64) -> NonZeroUsize {
+    NonZeroUsize::new(value as usize).unwrap_or(NonZeroUsize::MIN)
+}
+
+pub fn declarations() -> Vec<Declaration> {
+    let default = Options::default();
+    let fixed = [
+        (
+            "Hash",
+            spin(default.hash_megabytes as i64, 1..=1 << 20, |o, size| {
+                o.hash_megabytes = size as usize
+            }),
+        ),
+        ("Threads", spin(1, 1..=1024, |o, count| o.threads = positive(count))),
+        ("MultiPV", spin(1, 1..=500, |o, count| o.lines = positive(count))),
+        ("Ponder", Kind::Check(Box::new(|o, on| o.ponder = on))),
+        (
+            "Move Overhead",
+            spin(default.move_overhead.as_millis() as i64, 0..=10_000, |o, time| {
+                o.move_overhead = Duration::from_millis(time as u64)
+            }),
+        ),
+        ("Clear Hash", Kind::ClearHash),
+        (
+            "UCI_Chess960",
+            Kind::Check(Box::new(|o, on| {
+                o.variant = if on { Variant::Chess960 } else { Variant::Standard }
+            })),
+        ),
+        ("SyzygyPath", Kind::Text(Box::new(|o, path| o.syzygy_path = path))),
+        ("Time Policy", Kind::Policy),
+        ("Time Scale", spin(100, 10..=500, |o, percent| o.time_scale = percent as f64 / 100.0)),
+        (
+            "Time Log",
+            Kind::Text(Box::new(|o, path| o.time_log = (!path.is_empty()).then(|| path.into()))),
+        ),
+    ];
+    let tunable = tunables::ALL.iter().map(|tunable| {
+        let range = i64::from(*tunable.range.start())..=i64::from(*tunable.range.end());
+        (
+            tunable.name,
+            spin(tunable.default.into(), range, |_, value| {
+                tunable.value.store(value as i32, Relaxed)
+            }),
+        )
+    });
+    fixed.into_iter().chain(tunable).map(|(name, kind)| Declaration { name, kind }).collect()
+}
+
+impl Options {
+    /// Names and keywords may be in any letter case. On an error nothing changes.
+    pub fn set(&mut self, name: &str, value: &str) -> Result<Effect, String> {
+        let found =
+            declarations().into_iter().find(|option| option.name.eq_ignore_ascii_case(name));
+        let Declaration { name, kind } =
+            found.ok_or_else(|| format!("there is no option `{name}`"))?;
+        let refuse = |expected: &str| format!("{name} takes {expected}, not `{value}`");
+        let keyword = value.to_ascii_lowercase();
+        match kind {
+            Kind::Spin { range, set, .. } => {
+                let number = value.parse().ok().filter(|number| range.contains(number));
+                set(
+                    self,
+                    number.ok_or_else(|| {
+                        refuse(&format!("a number from {} to {}", range.start(), range.end()))
+                    })?,
+                );
+            }
+            Kind::Check(set) => set(self, keyword.parse().map_err(|_| refuse("true or false"))?),
+            Kind::Text(set) => {
+                set(self, if value == EMPTY { String::new() } else { value.to_owned() })
+            }
+            Kind::Policy => {
+                let policy = Policy::ALL.iter().find(|policy| policy.name() == keyword);
+                self.time_policy =
+                    *policy.ok_or_else(|| refuse(&format!("one of {}", policy_names(", "))))?;
+            }
+            Kind::ClearHash => return Ok(Effect::ClearHash),
+        }
+        Ok(Effect::None)
+    }
+}
+
+fn policy_names(separator: &str) -> String {
+    Policy::ALL.iter().map(|policy| policy.name()).collect::<Vec<_>>().join(separator)
+}
+
+impl fmt::Display for Declaration {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "option name {} type ", self.name)?;
+        match &self.kind {
+            Kind::Spin { default, range, .. } => {
+                write!(f, "spin default {default} min {} max {}", range.start(), range.end())
+            }
+            Kind::Check(_) => write!(f, "check default false"),
+            Kind::Text(_) => write!(f, "string default {EMPTY}"),
+            Kind::Policy => write!(
+                f,
+                "combo default {} var {}",
+                Policy::default().name(),
+                policy_names(" var ")
+            ),
+            Kind::ClearHash => write!(f, "button"),
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! Owns the searcher, and does the controller's jobs in order.
+
+use std::fs::OpenOptions;
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::Arc;
+
+use crossbeam_channel::Receiver;
+use plyometer_movegen::{Board, Color, Position};
+use plyometer_perft::exact;
+use plyometer_timeman::Record;
+
+use super::options::Options;
+use super::reply::{Output, Reply};
+use crate::{Depth, Game, Limits, ResourceError, Searcher, Signals, Tablebases, bench};
+
+pub enum Task {
+    Identify,
+    Ready,
+    Help,
+    Clear,
+    Search {
+        game: Game,
+        limits: Limits,
+        infinite: bool,
+    },
+    /// Answers a `go` that has no position to search.
+    Decline,
+    Perft(Board, plyometer_perft::Depth),
+    Bench(Depth),
+    Display(Position),
+    Evaluate(Position),
+}
+
+/// A task with the options as they stood when it was asked for.
+pub struct Job {
+    pub task: Task,
+    pub signals: Arc<Signals>,
+    pub options: Options,
+}
+
+pub struct Runner<'a, 'b> {
+    output: &'a Output<'b>,
+    searcher: Searcher,
+    /// The options that the searcher was last set up for.
+    options: Options,
+}
+
+impl<'a, 'b> Runner<'a, 'b> {
+    pub fn new(output: &'a Output<'b>) -> Result<Self, ResourceError> {
+        let options = Options::default();
+        Ok(Self { output, searcher: Searcher::new(options.hash_megabytes)?, options })
+    }
+
+    pub fn work(mut self, jobs: Receiver<Job>) {
+        for Job { task, signals, options } in jobs {
+            self.adopt(options);
+            let (output, variant) = (self.output, self.options.variant);
+            match task {
+                Task::Identify => output.send(Reply::Identity),
+                Task::Ready => {
+                    self.searcher.warm_up();
+                    output.send(Reply::Ready);
+                }
+                Task::Help => output.send(Reply::Help),
+                Task::Clear => self.searcher.clear(),
+                Task::Search { game, limits, infinite } => {
+                    self.search(&game, &limits, infinite, &signals)
+                }
+                Task::Decline => output.send(Reply::BestMove(&[], variant)),
+                Task::Perft(board, depth) => self.perft(&board, depth, &signals),
+                Task::Bench(depth) => self.bench(depth, &signals),
+                Task::Display(position) => output.send(Reply::Board(&position, variant)),
+                Task::Evaluate(position) => {
+                    let score = self.searcher.evaluate(&position);
+                    output.send(Reply::Evaluation(if position.turn() == Color::White {
+                        score
+                    } else {
+                        -score
+                    }));
+                }
+            }
+        }
+    }
+
+    /// Setting up waits for the next job, so that it is done once whatever the options' order.
+    fn adopt(&mut self, options: Options) {
+        let old = std::mem::replace(&mut self.options, options);
+        let Self { output, searcher, options: new } = self;
+        if new.threads != old.threads
+            && let Err(error) = searcher.set_threads(new.threads)
+        {
+            output.notice(format_args!("Threads is unchanged: {error}"));
+        }
+        if new.hash_megabytes != old.hash_megabytes
+            && let Err(error) = searcher.resize_table(new.hash_megabytes)
+        {
+            output.notice(format_args!("Hash is unchanged: {error}"));
+        }
+        if new.syzygy_path != old.syzygy_path {
+            searcher.set_tablebases((!new.syzygy_path.is_empty()).then(|| {
+                let (tablebases, notices) = Tablebases::open(&new.syzygy_path);
+                notices.iter().for_each(|notice| output.notice(notice));
+                tablebases
+            }));
+        }
+    }
+
+    fn search(&mut self, game: &Game, limits: &Limits, infinite: bool, signals: &Signals) {
+        let (output, variant) = (self.output, self.options.variant);
+        let conclusion = self
+            .searcher
+            .search(game, limits, signals, &mut |event| output.send(Reply::Search(event, variant)));
+        let moves = conclusion.best.map_or(Vec::new(), |line| line.moves);
+        if moves.is_empty() {
+            output.send(Reply::GameOver { is_mate: game.position().is_check() });
+        }
+        signals.wait_for_release(infinite && !moves.is_empty());
+        self.conclude(signals, Reply::BestMove(&moves, variant));
+        if let (Some(record), Some(path)) = (conclusion.time, &self.options.time_log)
+            && let Err(error) = log_time(path, &record)
+        {
+            output.notice(format_args!("cannot write the time log {}: {error}", path.display()));
+        }
+    }
+
+    fn perft(&self, board: &Board, depth: plyometer_perft::Depth, signals: &Signals) {
+        let Options { threads, hash_megabytes, variant, .. } = self.options;
+        let settings = exact::Settings { threads, hash_megabytes, ..exact::Settings::default() };
+        match exact::divide(board, depth, &settings, signals.stop_flag()) {
+            Ok(counts) => {
+                let total = if depth.plies() == 0 {
+                    1
+                } else {
+                    counts.iter().map(|(_, count)| count).sum()
+                };
+                self.conclude(signals, Reply::Divide(&counts, total, variant));
+            }
+            Err(error) => self.conclude(signals, Reply::Notice(&format_args!("perft: {error}"))),
+        }
+    }
+
+    /// Uses a searcher of its own, so that no option can change the node count.
+    fn bench(&self, depth: Depth, signals: &Signals) {
+        match Searcher::new(bench::TABLE_MEGABYTES)
+            .map(|mut searcher| bench::run(&mut searcher, depth, signals))
+        {
+            Ok(Some(measurement)) => self.conclude(signals, Reply::Bench(measurement)),
+            Ok(None) => self.conclude(signals, Reply::Notice(&"bench: stopped")),
+            Err(error) => self.conclude(signals, Reply::Notice(&error)),
+        }
+    }
+
+    /// Marks a task finished before its last words go out, so that any answer to them finds it so.
+    fn conclude(&self, signals: &Signals, reply: Reply) {
+        signals.stop();
+        self.output.send(reply);
+    }
+}
+
+/// One write for each record keeps the lines whole when several engines share the file.
+fn log_time(path: &Path, record: &Record) -> io::Result<()> {
+    let line = serde_json::to_string(record)? + "\n";
+    OpenOptions::new().create(true).append(true).open(path)?.write_all(line.as_bytes())
+}

@@ -1,0 +1,18 @@
+//! Subcommands that generate games and learn from them.
+
+pub mod datagen;
+
+use crate::console::Outcome;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    Datagen(datagen::Args),
+}
+
+impl Command {
+    pub fn run(self) -> anyhow::Result<Outcome> {
+        match self {
+            Self::Datagen(args) => datagen::run(&args),
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! Self-play games: generating, storing and reading them.
+
+mod file;
+mod generate;
+mod record;
+mod selfplay;
+
+pub use file::{FORMAT, Settings, Tally, merge, read_settings};
+pub use generate::{GenerateError, Job, generate};
+pub use selfplay::random_opening;

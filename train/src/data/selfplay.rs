@@ -1,0 +1,102 @@
+//! Plays one game of the engine against itself.
+
+use std::ops::RangeInclusive;
+
+use plyometer_engine::{Game, Limits, Searcher, Signals};
+use plyometer_movegen::{Color, Move, Position};
+use rand::seq::IndexedRandom;
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus as Random;
+
+use super::record::{GameRecord, Outcome, ScoredMove};
+
+const OPENING_PLIES: RangeInclusive<usize> = 6..=11;
+/// An opening that one side has already won teaches little.
+const LOPSIDED_SCORE: i32 = 500;
+const OPENING_CHECK_NODES: u64 = 1000;
+/// One iteration may run this many times past the soft limit.
+const HARD_LIMIT_FACTOR: u64 = 10;
+
+const WINNING_SCORE: i16 = 1300;
+const WINNING_PLIES: usize = 6;
+const DRAWN_SCORE: i16 = 6;
+const DRAWN_PLIES: usize = 12;
+const EARLIEST_DRAW_PLY: usize = 60;
+const LONGEST_GAME_PLIES: usize = 400;
+
+fn search(searcher: &mut Searcher, game: &Game, soft_nodes: u64) -> Option<ScoredMove> {
+    let mut limits = Limits::default();
+    (limits.soft_nodes, limits.nodes) =
+        (Some(soft_nodes), Some(soft_nodes.saturating_mul(HARD_LIMIT_FACTOR)));
+    let line = searcher.search(game, &limits, &Signals::default(), &mut |_| {}).best?;
+    Some(ScoredMove { mv: line.moves[0], score: line.score.units() as i16 })
+}
+
+/// Random moves from `start` that leave a playable game. They depend only on `seed` and `number`.
+pub fn random_opening(
+    searcher: &mut Searcher,
+    start: &Position,
+    seed: u64,
+    number: u64,
+) -> Vec<Move> {
+    let run = Random::seed_from_u64(seed).random::<u64>();
+    let mut random = Random::seed_from_u64(run.wrapping_add(number));
+    searcher.clear();
+    loop {
+        let (mut game, mut moves) = (Game::new(*start), Vec::new());
+        for _ in 0..random.random_range(OPENING_PLIES) {
+            let Some(&mv) = game.position().legal_moves().choose(&mut random) else { break };
+            game.play(mv);
+            moves.push(mv);
+        }
+        let best = search(searcher, &game, OPENING_CHECK_NODES);
+        if best.is_some_and(|best| i32::from(best.score).abs() < LOPSIDED_SCORE) {
+            return moves;
+        }
+    }
+}
+
+pub(super) fn play_game(
+    searcher: &mut Searcher,
+    soft_nodes: u64,
+    seed: u64,
+    number: u64,
+) -> GameRecord {
+    let mut game = Game::new(Position::start());
+    let opening = random_opening(searcher, game.position(), seed, number);
+    opening.iter().for_each(|&mv| game.play(mv));
+    let mut moves = Vec::new();
+    let outcome = loop {
+        let mover = game.position().turn();
+        if game.is_claimable_draw() || game.position().has_insufficient_material() {
+            break Outcome::Draw;
+        }
+        let Some(best) = search(searcher, &game, soft_nodes) else {
+            break if game.position().is_check() { Outcome::WonBy(!mover) } else { Outcome::Draw };
+        };
+        game.play(best.mv);
+        moves.push(best);
+        if let Some(outcome) = adjudicate(&moves, mover) {
+            break outcome;
+        }
+    };
+    GameRecord { number, outcome, opening, moves }
+}
+
+/// Ends a game whose result both sides have agreed on for a while. `mover` made the last move.
+fn adjudicate(moves: &[ScoredMove], mover: Color) -> Option<Outcome> {
+    let lately = |plies: usize, holds: fn(i16) -> bool| {
+        let for_mover =
+            moves.iter().rev().zip([1, -1].into_iter().cycle()).map(|(mv, sign)| sign * mv.score);
+        moves.len() >= plies && for_mover.take(plies).all(holds)
+    };
+    if lately(WINNING_PLIES, |score| score >= WINNING_SCORE) {
+        Some(Outcome::WonBy(mover))
+    } else if lately(WINNING_PLIES, |score| score <= -WINNING_SCORE) {
+        Some(Outcome::WonBy(!mover))
+    } else {
+        let is_dead = moves.len() >= EARLIEST_DRAW_PLY
+            && lately(DRAWN_PLIES, |score| score.abs() <= DRAWN_SCORE);
+        (is_dead || moves.len() >= LONGEST_GAME_PLIES).then_some(Outcome::Draw)
+    }
+}
