@@ -1,7 +1,6 @@
 //! Tables and charts, for the terminal and for self-contained HTML pages.
 //!
 //! A [`Table`] and a [`Chart`] print as text through `Display`, and go on a [`Page`] as they are.
-#![allow(dead_code, unused_imports)]
 
 mod chart;
 mod page;

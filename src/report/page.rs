@@ -1,5 +1,8 @@
+use std::fs::File;
+use std::io::{BufReader, Read};
 use std::path::Path;
 
+use anyhow::ensure;
 use plotters::style::RGBColor;
 
 use super::chart::Mark;
@@ -68,8 +71,9 @@ impl Page {
         self.figure(title, &svg::shares(amounts))
     }
 
-    /// Replaces the file at `path` with the page.
+    /// Replaces the file at `path` with the page, unless it holds something else.
     pub fn write(&self, path: &Path) -> anyhow::Result<()> {
+        ensure!(may_replace(path), "{} is not a web page, so it is left alone", path.display());
         let Self { title, body } = self;
         let (style, version) = (include_str!("page.css"), env!("CARGO_PKG_VERSION"));
         let html = format!(
@@ -89,6 +93,17 @@ impl Page {
         self.body += &(html + "\n");
         self
     }
+}
+
+/// Guards against `--html *.pgn`, in which the first file of games is taken for the page's name.
+fn may_replace(path: &Path) -> bool {
+    let is_named_so = path.extension().is_some_and(|end| end == "html" || end == "htm");
+    let first_byte =
+        || File::open(path).ok().and_then(|file| BufReader::new(file).bytes().next()?.ok());
+    is_named_so
+        || path.is_symlink()
+        || !path.is_file()
+        || first_byte().is_none_or(|byte| byte == b'<')
 }
 
 fn escape(text: &str) -> String {

@@ -1,5 +1,4 @@
 //! Subcommands that analyse results.
-#![allow(dead_code, unused_imports)]
 
 mod figures;
 mod fit;
@@ -9,6 +8,7 @@ mod plan;
 mod stats;
 mod verdict;
 
+#[allow(unused_imports)]
 pub use fit::FitReport;
 pub use verdict::{Verdict, score_line};
 
@@ -19,11 +19,11 @@ use crate::console::{Outcome, note};
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Give Elo, LOS, the SPRT and Bayesian figures for a match, from counts or PGN
-    Stats(stats::Args),
+    Stats(Box<stats::Args>),
     /// Find how long to test a patch, and how high to set the bar
-    Plan(plan::Args),
+    Plan(Box<plan::Args>),
     /// Fit a curve to solve times, and compare solvers by speed and rating
-    Fit(fit::Args),
+    Fit(Box<fit::Args>),
 }
 
 impl Command {

@@ -225,12 +225,14 @@ impl Verdict {
             Some(Decision::Continue) => "The SPRT needs more games; ",
             None => "",
         };
+        let under_flat = format!(" ({} under a flat one)", chance(self.flat.los()));
         let size = posterior.mean().map(|mean| format!(", and {} Elo is expected", signed(mean)));
         format!(
             "{test}{player} {finding} {opponent}: under the {} prior the chance that it is \
-             stronger is {}{}.",
+             stronger is {}{}{}.",
             posterior.prior(),
             chance(posterior.los()),
+            if posterior.prior() == Prior::Flat { "" } else { &under_flat },
             size.unwrap_or_default()
         )
     }

@@ -65,6 +65,7 @@ fn bad_input_is_refused_with_its_cause() {
     desk.assert_refuses("stats --pairs 1,2,3", "five counts");
     desk.assert_refuses("stats --wins 1 --losses 1 --pairs 1,1,1,1,1", "5 pairs need more");
     desk.assert_refuses("stats --wins 1 --losses 1 --sprt 5,0", "less than elo1");
+    desk.assert_refuses("stats --html notes.txt games.pgn", "notes.txt is not a web page");
     desk.assert_refuses("stats missing.pgn", "missing.pgn");
     desk.assert_refuses("stats notes.txt", "notes.txt: no PGN game");
     desk.assert_refuses("stats games.pgn --player new", "no finished game has new");

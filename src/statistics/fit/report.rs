@@ -39,11 +39,14 @@ impl TimeSpan {
     fn of(solvers: &[Solver]) -> Self {
         let end = |solver: &Solver| solver.longest().unwrap_or(4.0 * solver.fit.curve.b());
         let last = solvers.iter().map(end).fold(0.0, f64::max);
-        let points = solvers.iter().flat_map(|solver| &solver.observed);
-        let mut times: Vec<f64> = points.map(|point| point.0).filter(|&time| time > 0.0).collect();
-        times.sort_by(f64::total_cmp);
-        let logarithmic = times.get(times.len() / 2).is_some_and(|median| 15.0 * median < last);
-        Self { first: if logarithmic { times[0] } else { last / 50.0 }, last, logarithmic }
+        let is_crowded = |solver: &Solver| {
+            let solved = solver.observed.last().map_or(0.0, |point| point.1);
+            solver.observed.iter().any(|&(time, share)| share > solved / 2.0 && time < last / 15.0)
+        };
+        let times = solvers.iter().flat_map(|solver| &solver.observed).map(|point| point.0);
+        let earliest = times.filter(|&time| time > 0.0).fold(last / 50.0, f64::min);
+        let logarithmic = solvers.iter().any(is_crowded);
+        Self { first: if logarithmic { earliest } else { last / 50.0 }, last, logarithmic }
     }
 
     fn axis(self, label: &str) -> Axis {
@@ -66,16 +69,19 @@ impl TimeSpan {
             let round = round.filter_map(|text| text.parse().ok());
             round.filter(|limit| (self.first..=self.last).contains(limit)).collect()
         };
-        let choices = [&[1, 2, 3, 6][..], &[1, 2, 5], &[1, 3]].map(limits);
-        choices
-            .into_iter()
-            .find(|limits| limits.len() <= MAX_LIMITS)
-            .unwrap_or_else(|| limits(&[1]))
+        let fewer =
+            [&[1, 2, 5][..], &[1, 3]].map(limits).into_iter().find(|l| l.len() <= MAX_LIMITS);
+        let mut chosen = fewer.unwrap_or_else(|| limits(&[1]));
+        chosen.extend(
+            chosen.last().is_none_or(|&limit| limit < 0.9 * self.last).then_some(self.last),
+        );
+        chosen
     }
 }
 
 impl FitReport {
     /// Fits one engine's attempts at a suite. It fails if no curve fits, as when none is correct.
+    #[allow(dead_code)]
     pub fn of_engine(name: &str, attempts: Vec<Attempt>) -> Result<Self, InvalidValue> {
         let solver = Solver::of_attempts(name, Attempts::new(attempts)?, Method::Mle)?;
         let elo_per_doubling = EloPerDoubling::Usual(SolverKind::Engine);

@@ -211,17 +211,23 @@ impl Solver {
 
     pub fn limit_table(&self, limits: &[f64]) -> Table {
         let header = ["Limit, s", "Fitted", "Rating", "With retries", "Observed", "Rating"];
-        let mut table = Table::new(&header[..if self.attempts.is_some() { 6 } else { 4 }]);
+        let shown: &[usize] = match (&self.attempts, self.is_model_wrong()) {
+            (None, _) => &[0, 1, 2, 3],
+            (Some(_), true) => &[0, 4, 5],
+            (Some(_), false) => &[0, 1, 2, 3, 4, 5],
+        };
+        let mut table = Table::new(shown.iter().map(|&column| header[column]));
         let curve = self.fit.curve;
         for &limit in limits {
-            table.row([
-                limit.to_string(),
+            let cells = [
+                significant(limit),
                 percent(curve.solved_by(limit)),
                 whole_elo(curve.rating(limit)),
                 percent(curve.solved_with_retries_by(limit)),
                 percent(self.observed_by(limit)),
                 whole_elo(self.observed_by(limit).and_then(elo_from_score)),
-            ]);
+            ];
+            table.row(shown.iter().map(|&column| &cells[column]));
         }
         table
     }

@@ -24,6 +24,7 @@ pub struct RawGame {
     /// White's result by the `Result` tag, and by the mark after the moves.
     pub tagged_result: Option<GameResult>,
     pub marked_result: Option<GameResult>,
+    /// The comment after the last move.
     pub last_comment: String,
     /// A hash of the starting position and the book moves, if there is either.
     pub book: Option<u64>,
@@ -64,7 +65,10 @@ impl RawGame {
         if word.starts_with(['0', '1', '½', '*']) && (word == "*" || parse_result(word).is_some())
         {
             (self.marked_result, self.is_over) = (parse_result(word), true);
-        } else if self.plies < MAX_BOOK_PLIES {
+            return;
+        }
+        self.last_comment.clear();
+        if self.plies < MAX_BOOK_PLIES {
             let played = word.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
             if played.starts_with(|c: char| c.is_ascii_alphabetic()) {
                 played.hash(&mut self.moves);

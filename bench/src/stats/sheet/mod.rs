@@ -2,9 +2,10 @@
 
 pub mod numbers;
 
+use std::io::{Cursor, SeekFrom};
 use std::path::Path;
 
-use csv::{ReaderBuilder, StringRecord};
+use csv::{Position, Reader, ReaderBuilder, StringRecord};
 use plyometer_files::TextLines;
 
 use super::{Imported, ReadError};
@@ -53,6 +54,7 @@ pub fn read<const N: usize>(path: &Path, layouts: &[[Column; N]]) -> Result<Shee
 
     let id_place = place_of(ID, &header.headings);
     let mut content = Imported { rows: Vec::new(), skipped_lines: Vec::new() };
+    let mut splitter = Splitter::new(header.delimiter);
     let mut index = header.index + 1;
     while index < lines.len() {
         let line = index as u64 + 1;
@@ -63,7 +65,7 @@ pub fn read<const N: usize>(path: &Path, layouts: &[[Column; N]]) -> Result<Shee
         }
         let span = record_span(&lines[index..], header.delimiter)
             .ok_or_else(|| fault("a quotation mark is never closed"))?;
-        let cells = split(&lines[index..index + span].join("\n"), header.delimiter);
+        let cells = splitter.split(lines[index..index + span].join("\n"));
         index += span;
         match header.classify(&cells) {
             Kind::Data(wanted) => {
@@ -105,7 +107,7 @@ enum Kind<const N: usize> {
 impl<const N: usize> Header<N> {
     fn find(lines: &[String], columns: [Column; N]) -> Option<Self> {
         let try_line = |index: usize, delimiter| {
-            let cells = split(&lines[index], delimiter);
+            let cells = Splitter::new(delimiter).split(lines[index].clone());
             let headings: Vec<String> = cells.iter().map(|cell| simplified(cell)).collect();
             let mut places = [0; N];
             for (place, column) in places.iter_mut().zip(columns) {
@@ -171,14 +173,24 @@ fn record_span(lines: &[String], delimiter: u8) -> Option<usize> {
     last.map(|last| last + 1)
 }
 
-fn split(record: &str, delimiter: u8) -> Vec<String> {
-    let mut builder = ReaderBuilder::new();
-    builder.has_headers(false).delimiter(delimiter).buffer_capacity(256);
-    let mut cells = StringRecord::new();
-    // One record of valid UTF-8, read from memory, leaves nothing to go wrong.
-    let _ = builder.from_reader(record.as_bytes()).read_record(&mut cells);
-    let is_padding = |c: char| c.is_whitespace() || "\"'\u{feff}\u{200b}\x1a".contains(c);
-    cells.iter().map(|cell| cell.trim_matches(is_padding).to_owned()).collect()
+/// Splits records into cells. Building a CSV reader is slow, so one serves for them all.
+struct Splitter(Reader<Cursor<String>>);
+
+impl Splitter {
+    fn new(delimiter: u8) -> Self {
+        let mut builder = ReaderBuilder::new();
+        builder.has_headers(false).flexible(true).delimiter(delimiter);
+        Self(builder.from_reader(Cursor::default()))
+    }
+
+    fn split(&mut self, record: String) -> Vec<String> {
+        *self.0.get_mut() = Cursor::new(record);
+        let mut cells = StringRecord::new();
+        let rewound = self.0.seek_raw(SeekFrom::Start(0), Position::new());
+        rewound.and_then(|()| self.0.read_record(&mut cells)).expect("text in memory can be read");
+        let is_padding = |c: char| c.is_whitespace() || "\"'\u{feff}\u{200b}\x1a".contains(c);
+        cells.iter().map(|cell| cell.trim_matches(is_padding).to_owned()).collect()
+    }
 }
 
 /// Lower case, without spaces or punctuation.
