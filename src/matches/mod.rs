@@ -1,11 +1,12 @@
 //! Subcommands that run other engines.
 
 mod play;
+mod solve;
 
 use std::path::{self, Path};
 
 use anyhow::{Context, ensure};
-use plyometer_bench::arena::Skipped;
+use plyometer_bench::arena::{CommandLine, Skipped};
 
 use crate::console::{Outcome, note};
 
@@ -14,13 +15,35 @@ pub enum Command {
     /// Play UCI engines against each other, with the flags of fastchess or cutechess-cli
     #[command(override_help = play::HELP, disable_help_flag = true)]
     Match(play::Args),
+    /// Time an engine on an EPD test suite, and fit its solve-time curve
+    Solve(solve::Args),
 }
 
 impl Command {
     pub fn run(self) -> anyhow::Result<Outcome> {
         match self {
             Self::Match(args) => play::run(&args),
+            Self::Solve(args) => args.run(),
         }
+    }
+}
+
+/// The command that starts Plyometer's own engine.
+fn own_program() -> anyhow::Result<String> {
+    let path = std::env::current_exe().context("cannot find this program's own file")?;
+    Ok(path.to_string_lossy().into_owned())
+}
+
+/// An engine's name when it is given none.
+fn file_name(command: &CommandLine) -> String {
+    let name = Path::new(&command.program).file_name().unwrap_or_default();
+    name.to_string_lossy().trim_end_matches(".exe").to_owned()
+}
+
+/// A mistyped command must not leave behind an empty state file that refuses the corrected one.
+fn discard_state(new_state: Option<&Path>) {
+    if let Some(path) = new_state {
+        let _ = std::fs::remove_file(path);
     }
 }
 

@@ -83,14 +83,14 @@ fn pondering_hits_and_misses_change_no_move() {
 #[test]
 fn chess960_castles_by_taking_the_rook() {
     let folder = Folder::new();
-    folder.write("book.epd", "5k2/8/8/8/8/8/8/1RK3R1 w GB - 0 1;");
+    folder.write("book.epd", "r4k2/8/8/8/8/8/8/1RK3R1 w GBa - 0 1;");
     let engines = duel("'arg=says=bestmove c1g1'", "");
     let flags = "-each nodes=1 -openings file=book.epd -games 1 -rounds 1 -maxmoves 1";
     folder.refuses(&format!("{engines} {flags}"), "needs `-variant fischerandom`");
     folder.succeed(&format!("{engines} {flags} -variant fischerandom -pgnout games.pgn -log log"));
     assert_contains(&folder.read("games.pgn"), "1. O-O+ {");
     assert_eq!(folder.tags("games.pgn", "Variant"), ["Chess960"]);
-    assert_contains(&folder.read("log"), "/1RK3R1 w GB - 0 1 moves c1g1\n");
+    assert_contains(&folder.read("log"), "/1RK3R1 w GBa - 0 1 moves c1g1\n");
 }
 
 #[test]
@@ -127,4 +127,18 @@ fn tournaments_have_a_crosstable_and_names_stay_text() {
     assert_eq!(gauntlet["games"], 8);
     let only_a = json!({ "a": { "wins": 0, "losses": 0, "draws": 4 } });
     assert_eq!(gauntlet["standings"][1]["against"], only_a);
+}
+
+#[test]
+fn without_engines_we_play_ourselves_and_stats_agrees_with_the_pgn() {
+    let folder = Folder::new();
+    let played = folder.json("match -rounds 3 -each nodes=50 -concurrency 2 -pgnout games.pgn");
+    assert!(played["standings"][0]["forfeits"].as_object().unwrap().is_empty());
+    let counted = folder.json("stats games.pgn");
+    assert_eq!((&counted["games"], counted["pairs"].is_array()), (&json!(6), true));
+    let mut pairs = played["pairs"].as_array().unwrap().clone();
+    if counted["player"] != played["player"] {
+        pairs.reverse();
+    }
+    assert_eq!(counted["pairs"], json!(pairs));
 }

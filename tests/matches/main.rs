@@ -1,7 +1,8 @@
-//! Drives `plyometer match` with the scripted engine of `examples/`.
+//! Drives `plyometer match` and `plyometer solve` with the scripted engine of `examples/`.
 
 mod faults;
 mod flags;
 mod games;
 mod resume;
+mod solve;
 mod support;

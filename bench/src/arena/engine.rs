@@ -122,6 +122,7 @@ pub struct Engine {
     options: Vec<DeclaredOption>,
     /// Commands that go out with the next one, in a single write.
     queued: String,
+    quit_patience: Duration,
 }
 
 impl Engine {
@@ -141,7 +142,13 @@ impl Engine {
             .map_err(|cause| StartError::Spawn { command: command.to_string(), cause })?;
         prepare(&mut process);
         let name = command.program.clone();
-        let mut engine = Self { process, name, options: Vec::new(), queued: String::new() };
+        let mut engine = Self {
+            process,
+            name,
+            options: Vec::new(),
+            queued: String::new(),
+            quit_patience: QUIT_PATIENCE,
+        };
         match engine.handshake(Instant::now() + patience) {
             Ok(()) => Ok(engine),
             Err(fault) => Err(StartError::Handshake {
@@ -185,6 +192,11 @@ impl Engine {
         let option = self.option(name).ok_or_else(|| OptionError::Undeclared(name.to_owned()))?;
         self.queue(&option.command(value)?);
         Ok(())
+    }
+
+    /// For an engine that has stopped listening: it will be killed without a wait.
+    pub(crate) fn give_up(&mut self) {
+        self.quit_patience = Duration::ZERO;
     }
 
     pub(crate) fn queue(&mut self, command: &str) {
@@ -236,7 +248,7 @@ impl Drop for Engine {
     fn drop(&mut self) {
         self.process.cancel_when(|| true);
         if self.process.send("stop\nquit").is_ok() {
-            self.process.wait(QUIT_PATIENCE);
+            self.process.wait(self.quit_patience);
         }
     }
 }

@@ -163,7 +163,10 @@ impl Board<'_, '_> {
 
     fn forfeit(&mut self, offender: Color, failure: Failure) -> Option<(Winner, Ending, String)> {
         let player = &mut self.players[offender];
-        player.is_sound = matches!(failure, Failure::Late(Some(_)));
+        player.is_reusable &= matches!(failure, Failure::Late(Some(_)));
+        if matches!(failure, Failure::Late(None) | Failure::Fault(Fault::Timeout | Fault::Flood)) {
+            player.engine.give_up();
+        }
         let (ending, deed) = match failure {
             Failure::Late(Some(overrun)) => {
                 let overrun = overrun.as_micros().div_ceil(1000);

@@ -4,8 +4,8 @@ use shakmaty::fen::Fen;
 use shakmaty::san::San;
 use shakmaty::uci::UciMove;
 use shakmaty::{
-    CastlingMode, CastlingSide, Chess, Color, EnPassantMode, Move, Position, PositionError,
-    PositionErrorKinds, Role, Square,
+    Bitboard, CastlingMode, CastlingSide, Chess, Color, EnPassantMode, Move, Position,
+    PositionError, PositionErrorKinds, Role, Square,
 };
 
 /// Text that is no playable position or move.
@@ -89,23 +89,27 @@ fn validate(fen: Fen, mode: CastlingMode) -> Result<Chess, NotationError> {
             .or_else(PositionError::ignore_impossible_check)
             .map_err(Box::new)
     };
-    let error = match set_up(mode) {
-        Ok(position) => return Ok(position),
-        Err(_) if set_up(CastlingMode::Chess960).is_ok() => {
-            return Err(NotationError::NeedsChess960);
-        }
-        Err(error) => error,
-    };
     let faults = [
         (PositionErrorKinds::MISSING_KING, "a king is missing"),
         (PositionErrorKinds::TOO_MANY_KINGS, "a side has several kings"),
         (PositionErrorKinds::PAWNS_ON_BACKRANK, "a pawn is on the first or last rank"),
         (PositionErrorKinds::OPPOSITE_CHECK, "the side that is not to move is in check"),
     ];
-    error.ignore_invalid_castling_rights().map_err(|error| {
+    let error = match set_up(mode) {
+        Ok(position) => return Ok(position),
+        Err(error) => error,
+    };
+    let position = error.ignore_invalid_castling_rights().map_err(|error| {
         let fault = faults.iter().find(|(kind, _)| error.kinds().contains(*kind));
         NotationError::Impossible(fault.map_or("it is not standard chess", |(_, text)| text))
-    })
+    })?;
+    // One side's impossible right is a slip, as when a rook has moved. Both sides' are Chess960.
+    let lost = set_up(CastlingMode::Chess960).map_or(Bitboard::EMPTY, |shuffled| {
+        shuffled.castles().castling_rights() & !position.castles().castling_rights()
+    });
+    let both_lose =
+        Color::ALL.iter().all(|&color| lost.intersects(position.board().by_color(color)));
+    if both_lose { Err(NotationError::NeedsChess960) } else { Ok(position) }
 }
 
 /// Reads SAN, long algebraic notation or coordinates. Marks for captures, checks and comment are
@@ -210,6 +214,12 @@ mod tests {
         let operations = " hmvc 12; fmvn 13;";
         assert_eq!(position(&format!("4k3/8/8/8/8/8/8/3K4 b - -{operations}")).unwrap().0, counted);
         assert_eq!(position("4k3/8/8/8/8/8/8/3K4\tw"), read("4k3/8/8/8/8/8/8/3K4 w - - 0 1", ""));
+    }
+
+    #[test]
+    fn a_stale_castling_right_is_dropped() {
+        let board = "r2k3r/p1ppqpb1/bn2pQp1/3PN3/1p2P3/2N4p/PPPBBPPP/R3K1R1";
+        assert_eq!(position(&format!("{board} b Qkq -")).unwrap().0, format!("{board} b Q - 0 1"));
     }
 
     #[test]

@@ -103,11 +103,11 @@ struct Pondering {
 pub(crate) struct Player<'a> {
     pub entrant: &'a Entrant,
     pub engine: Engine,
-    patience: Patience,
+    pub patience: Patience,
     kept_lines: &'a [Regex],
     pondering: Option<Pondering>,
     /// Cleared when the process must not play another game.
-    pub is_sound: bool,
+    pub is_reusable: bool,
 }
 
 impl<'a> Player<'a> {
@@ -117,10 +117,11 @@ impl<'a> Player<'a> {
         patience: Patience,
         kept_lines: &'a [Regex],
     ) -> Self {
-        Self { entrant, engine, patience, kept_lines, pondering: None, is_sound: true }
+        Self { entrant, engine, patience, kept_lines, pondering: None, is_reusable: true }
     }
 
     pub fn new_game(&mut self) -> Result<(), Fault> {
+        self.is_reusable &= !self.entrant.restart;
         self.engine.queue("ucinewgame");
         self.engine.synchronize(self.patience.new_game)
     }
@@ -198,7 +199,7 @@ impl<'a> Player<'a> {
     pub fn end_game(&mut self) {
         if let Some(Pondering { search, .. }) = self.pondering.take() {
             let stop = |mut search: Search| search.stop(&mut self.engine, self.patience.answer);
-            self.is_sound &= search.and_then(stop).is_ok();
+            self.is_reusable &= search.and_then(stop).is_ok();
         }
     }
 }

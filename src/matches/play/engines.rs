@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use plyometer_bench::arena::{CommandLine, Entrant, Limits, TimeControl};
 
 use super::words::Pair;
+use crate::matches::{file_name, own_program};
 
 const MAX_ENGINES: usize = 256;
 /// A match of two equal engines would show nothing, so one gets twice the nodes.
@@ -19,8 +20,8 @@ pub fn entrants(engines: &[Vec<Pair>], each: &[Pair]) -> Result<Vec<Entrant>> {
     ensure!(engines.len() <= MAX_ENGINES, "a tournament has at most {MAX_ENGINES} engines");
     let mut entrants = Vec::new();
     if engines.is_empty() {
-        let program = std::env::current_exe().context("cannot find this program's own file")?;
-        let own = [Pair { key: "cmd", value: program.to_str() }];
+        let program = own_program()?;
+        let own = [Pair { key: "cmd", value: Some(&program) }];
         for nodes in SELF_PLAY_NODES {
             let mut entrant = entrant(own.iter().chain(each)).context("-each")?;
             if !entrant.limits.is_bounded() {
@@ -80,8 +81,7 @@ fn entrant<'a>(keys: impl Iterator<Item = &'a Pair<'a>>) -> Result<Entrant> {
     }
     split_program(command)?;
     if entrant.name.trim().is_empty() {
-        let file = Path::new(&entrant.command.program).file_name().unwrap_or_default();
-        file.to_string_lossy().trim_end_matches(".exe").clone_into(&mut entrant.name);
+        entrant.name = file_name(&entrant.command);
     }
     Ok(entrant)
 }

@@ -14,7 +14,7 @@ use anyhow::Result;
 use plyometer_bench::arena::{Event, Game, Ledger, Tournament};
 use serde_json::json;
 
-use super::prepare_outputs;
+use super::{discard_state, prepare_outputs};
 use crate::console::{Outcome, Progress, note, say, stop_on_interrupt};
 use log::Log;
 use request::Request;
@@ -49,14 +49,10 @@ pub fn run(args: &Args) -> Result<Outcome> {
     let log = Log::open(&request)?;
     tournament.transcript = log.transcript(&request);
 
-    let new_state = files.state.as_ref().filter(|path| !path.exists());
+    let new_state = files.state.as_deref().filter(|path| !path.exists());
     let mut standings = Standings::new(&request, &tournament);
     let outcome = play(&request, &tournament, &log, &mut standings);
-    // A mistyped command must not leave behind a state file that refuses the corrected one.
-    if let Some(path) = new_state.filter(|_| outcome.is_err() && standings.scoreboard.played() == 0)
-    {
-        let _ = std::fs::remove_file(path);
-    }
+    discard_state(new_state.filter(|_| outcome.is_err() && standings.scoreboard.played() == 0));
     outcome
 }
 
@@ -95,7 +91,6 @@ fn play(
                     live.show_game(&game, standings);
                 }
                 Event::Warning(warning) => live.warn(&warning),
-                _ => {}
             }
             match (request.strict && live.warnings > 0, standings.is_decided) {
                 (true, _) => ControlFlow::Break(Ok(Outcome::CheckFailed)),

@@ -1,0 +1,120 @@
+//! A file of problems.
+
+use std::io::{self, Read};
+use std::num::NonZeroUsize;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use plyometer_files::{Error, Line, decode_text, open_text};
+use shakmaty::CastlingMode;
+
+use super::{Attempt, Problem, attempt};
+use crate::arena::pool::{Pool, Roster};
+use crate::arena::{Entrant, Event, Patience, PlayError, Skipped};
+
+const MAX_SUITE_BYTES: u64 = 256 << 20;
+
+/// A suite that cannot be run.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SuiteError {
+    /// The file cannot be read as text.
+    #[error(transparent)]
+    File(#[from] Error),
+    /// Not one record is usable.
+    #[error("{}: no usable problem ({})", .0.display(), .1)]
+    Empty(PathBuf, String),
+}
+
+/// The problems of an EPD file.
+pub struct Suite {
+    problems: Vec<Problem>,
+    mode: CastlingMode,
+}
+
+impl Suite {
+    /// Reads the suite at `path`, and says which of its lines are of no use.
+    pub fn read(path: &Path, chess960: bool) -> Result<(Self, Skipped), SuiteError> {
+        let mode = CastlingMode::from_chess960(chess960);
+        let (mut problems, mut skipped) = (Vec::new(), Skipped::default());
+        for (text, number) in read_text(path)?.lines().zip(1..) {
+            let line = Line { number, text: text.to_owned() };
+            match line.content().map(|text| Problem::read(text, line.number, mode)) {
+                Some(Ok(problem)) => problems.push(problem),
+                Some(Err(error)) => skipped.add(line.number, error),
+                None => {}
+            }
+        }
+        if problems.is_empty() {
+            return Err(SuiteError::Empty(path.to_owned(), skipped.first_cause()));
+        }
+        Ok((Self { problems, mode }, skipped))
+    }
+
+    /// The usable problems, in the file's order.
+    pub fn problems(&self) -> &[Problem] {
+        &self.problems
+    }
+
+    /// Sets `engine` the [`problems`](Self::problems) with these `indices`, each as a new game, and
+    /// tells `listen` of each attempt as it ends. An engine that fails is started again.
+    ///
+    /// When `stop` is raised or `listen` breaks, whose value is then returned, the attempts in
+    /// progress are dropped.
+    pub fn solve<B>(
+        &self,
+        engine: &Entrant,
+        indices: impl Iterator<Item = usize> + Send,
+        concurrency: NonZeroUsize,
+        stop: &AtomicBool,
+        listen: impl FnMut(Event<Attempt>) -> ControlFlow<B>,
+    ) -> Result<Option<B>, PlayError> {
+        let roster = Roster {
+            entrants: std::slice::from_ref(engine),
+            chess960: self.mode.is_chess960(),
+            concurrency,
+            pause: Duration::ZERO,
+            patience: Patience::default(),
+            kept_lines: &[],
+            transcript: None,
+        };
+        let work = |pool: &Pool, index: u64| {
+            let (index, mut player) = (index as usize, pool.seat(0)?);
+            let attempt = attempt::make(&mut player, index, &self.problems[index], self.mode);
+            if attempt.as_ref().is_some_and(|attempt| attempt.fault.is_some()) {
+                player.engine.give_up();
+                pool.delay_crash_report();
+            } else {
+                pool.release(0, player);
+            }
+            Ok(attempt)
+        };
+        Pool::run(roster, indices.map(|index| index as u64), work, stop, listen)
+    }
+
+    /// Differs between any two suites that judge an answer differently.
+    pub(super) fn fingerprint(&self) -> String {
+        let mut checksum = crc32fast::Hasher::new();
+        self.problems.iter().for_each(|problem| checksum.update(problem.fingerprint().as_bytes()));
+        let variant = if self.mode.is_chess960() { "Chess960 " } else { "" };
+        format!(
+            "{} {variant}problems with checksum {:08x}",
+            self.problems.len(),
+            checksum.finalize()
+        )
+    }
+}
+
+/// Widely copied suites end each line with a NUL byte, which `TextLines` takes for binary data.
+fn read_text(path: &Path) -> Result<String, Error> {
+    let mut bytes = Vec::new();
+    let read = open_text(path)?.take(MAX_SUITE_BYTES + 1).read_to_end(&mut bytes);
+    if read.map_err(|error| Error::new(path, error))? as u64 > MAX_SUITE_BYTES {
+        return Err(Error::new(path, io::Error::other("a suite may have at most 256 MiB")));
+    }
+    bytes.retain(|&byte| byte != 0);
+    let lines = bytes.split_inclusive(|&byte| byte == b'\n').map(decode_text);
+    Ok(lines.collect::<String>().replace("\r\n", "\n").replace('\r', "\n"))
+}
