@@ -11,8 +11,8 @@ use serde_json::{Value, json};
 
 use super::Verdict;
 use super::figures::{counted, percent, with_error};
-use super::flags::{SprtFlags, list};
-use crate::console::{Outcome, note, print_json, say};
+use super::flags::{OutputFlags, SprtFlags, list};
+use crate::console::{Outcome, note, say};
 use crate::report::Table;
 
 const STANDINGS_SHOWN: usize = 50;
@@ -59,12 +59,8 @@ pub struct Args {
     draw_rate: Option<DrawRate>,
     #[command(flatten)]
     sprt: SprtFlags,
-    /// Also write a self-contained page
-    #[arg(long, value_name = "FILE")]
-    html: Option<PathBuf>,
-    /// Print one JSON object
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    output: OutputFlags,
 }
 
 fn count() -> RangedU64ValueParser {
@@ -79,15 +75,14 @@ fn pair_counts(text: &str) -> Result<PairCounts, &'static str> {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<Outcome> {
-        if self.files.is_empty() { self.report_counts() } else { self.report_games() }?;
-        Ok(Outcome::Success)
+        if self.files.is_empty() { self.report_counts() } else { self.report_games() }
     }
 
     fn verdict(&self, names: [&str; 2], score: Score) -> anyhow::Result<Verdict> {
         Ok(Verdict::new(names, score, self.sprt.test()?, &self.prior, self.draw_rate))
     }
 
-    fn report_counts(&self) -> anyhow::Result<()> {
+    fn report_counts(&self) -> anyhow::Result<Outcome> {
         let given = self.wins.is_some() || self.pairs.is_some();
         ensure!(given, "give --wins, --losses and --draws, or --pairs, or PGN files");
         let [wins, losses, draws] = [self.wins, self.losses, self.draws].map(|n| n.unwrap_or(0));
@@ -101,15 +96,11 @@ impl Args {
         let names = [(&self.player, "patch"), (&self.opponent, "base")];
         let names = names.map(|(name, usual)| name.as_deref().unwrap_or(usual));
         let verdict = self.verdict(names, Score { games, pairs })?;
-        if self.json {
-            print_json(&verdict.json())
-        } else {
-            verdict.print()
-        }
-        self.html.iter().try_for_each(|path| verdict.page(&LlrPath::default(), &[]).write(path))
+        let page = || verdict.page(&LlrPath::default(), &[]);
+        self.output.deliver(|| verdict.print(), || verdict.json(), page)
     }
 
-    fn report_games(&self) -> anyhow::Result<()> {
+    fn report_games(&self) -> anyhow::Result<Outcome> {
         // Bad bounds should not come to light only after a long read.
         self.sprt.test()?;
         let (mut summary, skipped) = self.read_files()?;
@@ -126,24 +117,27 @@ impl Args {
         let verdict = self.verdict([&summary.player, opponent], summary.score)?;
         let standings = (summary.standings.len() > 2).then(|| standings_table(&summary.standings));
 
-        if self.json {
-            let mut value = verdict.json();
-            value["skipped_games"] = json!(skipped);
-            value["standings"] = summary.standings.iter().map(standing_json).collect();
-            print_json(&value);
-        } else {
+        let print = || {
             standings.iter().for_each(|table| say!("{table}\n"));
             verdict.print();
             if self.player.is_none() {
                 say!("Figures are for {}; --player chooses another.", summary.player);
             }
-        }
-        let Some(path) = &self.html else { return Ok(()) };
-        let mut page = verdict.page(&summary.path, &summary.endings);
-        if let Some(table) = &standings {
-            page.heading("Standings").table(table);
-        }
-        page.write(path)
+        };
+        let json = || {
+            let mut value = verdict.json();
+            value["skipped_games"] = json!(skipped);
+            value["standings"] = summary.standings.iter().map(standing_json).collect();
+            value
+        };
+        let page = || {
+            let mut page = verdict.page(&summary.path, &summary.endings);
+            if let Some(table) = &standings {
+                page.heading("Standings").table(table);
+            }
+            page
+        };
+        self.output.deliver(print, json, page)
     }
 
     /// The summary of all files, and how many games were left out of it.

@@ -13,6 +13,7 @@ use crate::report::Table;
 
 /// Below this many games the normal approximation makes intervals too narrow.
 const FEW_GAMES: u64 = 30;
+const DRAW_RATE_SLACK: f64 = 0.1;
 
 /// The score, Elo and LLR in one short line, cheap enough to show after every game.
 pub fn score_line(score: Score, sprt: Option<Sprt>) -> String {
@@ -167,7 +168,7 @@ impl Verdict {
         }
         if games.total() > 0 {
             add("Games (trinomial)", games.estimate());
-            table.row(["Decisive games", "", "", "", "", &chance(games.classic_los())]);
+            table.row(["Decisive (classic)", "", "", "", "", &chance(games.classic_los())]);
         }
         table
     }
@@ -210,31 +211,34 @@ impl Verdict {
         if self.score.total_games() == 0 {
             return "No game has finished.".to_owned();
         }
-        let asked = &self.posteriors[0];
-        let posterior = if asked.contradicts_prior() { &self.flat } else { asked };
-        let finding = match posterior.los() {
-            0.99.. => "is very likely stronger than",
-            0.95.. => "is probably stronger than",
-            ..=0.01 => "is very likely weaker than",
-            ..=0.05 => "is probably weaker than",
-            _ => "cannot yet be told apart from",
-        };
         let test = match self.sprt.map(|sprt| sprt.decide(sprt.llr(self.score))) {
             Some(Decision::Accept) => "The SPRT passed; ",
             Some(Decision::Reject) => "The SPRT failed; ",
             Some(Decision::Continue) => "The SPRT needs more games; ",
             None => "",
         };
-        let under_flat = format!(" ({} under a flat one)", chance(self.flat.los()));
+        let asked = &self.posteriors[0];
+        let posterior = if asked.contradicts_prior() { &self.flat } else { asked };
         let size = posterior.mean().map(|mean| format!(", and {} Elo is expected", signed(mean)));
-        format!(
-            "{test}{player} {finding} {opponent}: under the {} prior the chance that it is \
-             stronger is {}{}{}.",
+        let belief = format!(
+            "under the {} prior the chance that it is stronger is {}{}",
             posterior.prior(),
             chance(posterior.los()),
-            if posterior.prior() == Prior::Flat { "" } else { &under_flat },
             size.unwrap_or_default()
-        )
+        );
+        match (finding(posterior), finding(&self.flat)) {
+            (Some(finding), _) => format!("{test}{player} is {finding} than {opponent}: {belief}."),
+            (None, Some(finding)) => format!(
+                "{test}{player} is {finding} than {opponent} by the games alone (LOS {}), but they \
+                 are too few to outweigh the prior: {belief}.",
+                chance(self.flat.los())
+            ),
+            (None, None) => {
+                format!(
+                    "{test}{player} is not clearly stronger or weaker than {opponent}: {belief}."
+                )
+            }
+        }
     }
 
     pub(super) fn assumptions(&self) -> Vec<String> {
@@ -266,6 +270,14 @@ impl Verdict {
                 contradicted.join(" and ")
             ));
         }
+        let observed = DrawRate::observed(self.score.games).share();
+        let is_far_off = |given: DrawRate| (given.share() - observed).abs() > DRAW_RATE_SLACK;
+        if !self.score.is_paired() && self.draw_rate.is_some_and(is_far_off) {
+            warnings.push(format!(
+                "The draw rate given is far from the {} seen, and the expected Elo hangs on it.",
+                percent(observed)
+            ));
+        }
         let unpaired = self.score.total_games() - 2 * self.score.pairs.total();
         if self.score.is_paired() && unpaired > 0 {
             let games = counted(unpaired, "game");
@@ -285,6 +297,16 @@ impl Verdict {
              the Bayesian figures still hold if the prior does."
         ));
         warnings
+    }
+}
+
+fn finding(posterior: &Posterior) -> Option<&'static str> {
+    match posterior.los() {
+        0.99.. => Some("very likely stronger"),
+        0.95.. => Some("probably stronger"),
+        ..=0.01 => Some("very likely weaker"),
+        ..=0.05 => Some("probably weaker"),
+        _ => None,
     }
 }
 

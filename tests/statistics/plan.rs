@@ -26,6 +26,7 @@ fn an_sprt_stands_beside_the_best_fixed_test() {
 #[test]
 fn free_harmless_patches_are_called_out() {
     Desk::new().assert_says("plan --prior normal:0,3", &["plays 1 decisive game", "collapses"]);
+    Desk::new().assert_says("plan --prior normal:5,1", &["accept them all"]);
     let scarce = Desk::new().json("plan --prior normal:0,3 --games-per-patch 16000");
     assert_near(&scarce["games"], 16_000.0, 0.01);
 }

@@ -35,6 +35,18 @@ fn a_contradicted_prior_is_set_aside() {
 }
 
 #[test]
+fn a_draw_rate_at_odds_with_the_games_is_called_out() {
+    let command = "stats --wins 30 --losses 10 --draws 10 --draw-rate 90%";
+    Desk::new().assert_says(command, &["far from the 20.00% seen"]);
+}
+
+#[test]
+fn a_short_match_that_the_prior_outweighs_gets_both_readings() {
+    let phrases = ["very likely stronger than base by the games alone", "stronger is 58.65%"];
+    Desk::new().assert_says("stats --pairs 3,4,11,10,12", &phrases);
+}
+
+#[test]
 fn degenerate_scores_never_show_nan() {
     for counts in ["--wins 0 --losses 0", "--wins 9 --losses 0", "--pairs 0,0,9,0,0"] {
         let desk = Desk::new();

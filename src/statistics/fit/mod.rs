@@ -12,8 +12,9 @@ use anyhow::Context;
 use clap::ValueEnum;
 use plyometer_bench::stats::solve_time::{Curve, Observations, read_solve_times};
 
+use super::flags::OutputFlags;
 use super::warn_of_skipped_lines;
-use crate::console::{Outcome, print_json};
+use crate::console::Outcome;
 use comparison::{EloPerDoubling, Ratings, SolverKind};
 use solver::Solver;
 
@@ -62,12 +63,8 @@ pub struct Args {
     /// The second solver's lead in real games, to measure what a doubling is worth
     #[arg(long, value_name = "ELO", value_parser = elo, allow_negative_numbers = true)]
     known_elo: Option<f64>,
-    /// Also write a self-contained page
-    #[arg(long, value_name = "FILE")]
-    html: Option<PathBuf>,
-    /// Print one JSON object
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    output: OutputFlags,
 }
 
 fn positive(text: &str) -> Result<f64, &'static str> {
@@ -99,13 +96,7 @@ impl Args {
             known_lead: self.known_elo,
         };
         let report = FitReport::new(solvers, ratings, &self.at);
-        if self.json {
-            print_json(&report.json())
-        } else {
-            report.print()
-        }
-        self.html.iter().try_for_each(|path| report.page().write(path))?;
-        Ok(Outcome::Success)
+        self.output.deliver(|| report.print(), || report.json(), || report.page())
     }
 
     fn solver_of(&self, path: &Path, observations: Observations) -> anyhow::Result<Solver> {

@@ -8,9 +8,9 @@ use anyhow::Context;
 use plyometer_bench::stats::plan::{Bar, FittedPrior, FixedTest, Planner, read_history};
 use plyometer_bench::stats::{DrawRate, GameCounts, SkewNormal};
 
-use super::flags::SprtFlags;
+use super::flags::{OutputFlags, SprtFlags};
 use super::warn_of_skipped_lines;
-use crate::console::{Outcome, print_json};
+use crate::console::Outcome;
 use report::{Costed, PlanReport};
 
 const USUAL_PRIOR: &str = "normal:-2,3";
@@ -48,24 +48,14 @@ pub struct Args {
     games_per_patch: Option<f64>,
     #[command(flatten)]
     sprt: SprtFlags,
-    /// Also write a self-contained page
-    #[arg(long, value_name = "FILE")]
-    html: Option<PathBuf>,
-    /// Print one JSON object
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    output: OutputFlags,
 }
 
 impl Args {
     pub fn run(self) -> anyhow::Result<Outcome> {
         let report = self.report()?;
-        if self.json {
-            print_json(&report.json())
-        } else {
-            report.print()
-        }
-        self.html.iter().try_for_each(|path| report.page().write(path))?;
-        Ok(Outcome::Success)
+        self.output.deliver(|| report.print(), || report.json(), || report.page())
     }
 
     fn report(&self) -> anyhow::Result<PlanReport> {
@@ -113,10 +103,13 @@ fn learn(path: &Path) -> anyhow::Result<(FittedPrior, DrawRate)> {
     Ok((fitted, DrawRate::observed(all_games)))
 }
 
-/// Bars from 50% up in round steps, small enough to be of use and large enough to pass `best`.
+/// Bars in round steps from 50%, fine enough to be of use and coarse enough to pass `best`.
 fn bars_around(best: Bar) -> impl Iterator<Item = Bar> {
     const STEPS_PER_WHOLE: [f64; 6] = [1000.0, 500.0, 200.0, 100.0, 50.0, 40.0];
-    let passes_best = |steps: &f64| f64::from(TABLE_ROWS) / steps > 1.25 * (best.share() - 0.5);
-    let steps = STEPS_PER_WHOLE.into_iter().find(passes_best).unwrap_or(40.0);
-    (1..=TABLE_ROWS).filter_map(move |row| Bar::new((steps / 2.0 + f64::from(row)) / steps).ok())
+    let lead = best.share() - 0.5;
+    let passes_best = |steps: &f64| f64::from(TABLE_ROWS) / steps > 1.25 * lead.abs();
+    let steps = STEPS_PER_WHOLE.into_iter().find(passes_best).unwrap_or(STEPS_PER_WHOLE[0]);
+    let start =
+        steps / 2.0 - if (-0.4..-1e-4).contains(&lead) { f64::from(TABLE_ROWS - 2) } else { 0.0 };
+    (1..=TABLE_ROWS).filter_map(move |row| Bar::new((start + f64::from(row)) / steps).ok())
 }

@@ -115,6 +115,10 @@ impl PlanReport {
             return "Under this prior no test gains anything: too few patches are good.".to_owned();
         }
         let sprt = self.sprt.map(|(_, sprt)| format!(" The SPRT gains {:.3}.", sprt.rate));
+        if test.wins_needed() == 0 {
+            return "Under this prior patches are so good that it pays to accept them all."
+                .to_owned();
+        }
         format!(
             "The best test of fixed length plays {} (about {:.0} in all) and accepts on {} or \
              more, which gains {:.3} Elo per 10,000 decisive games.{}",
@@ -234,9 +238,14 @@ impl PlanReport {
         let point = |row: &Costed| (100.0 * row.test.bar().share(), row.result.rate);
         let x = Axis::linear("Bar, % of decisive games");
         let y = Axis::linear("Elo per 10,000 decisive games");
+        let is_among_rows = |best: &Costed| {
+            self.table
+                .first()
+                .is_some_and(|row| best.test.bar().share() > row.test.bar().share() - 0.01)
+        };
         let chart = Chart::new("The rate at each bar's best length", x, y)
             .line("fixed length", self.table.iter().map(point))
-            .scatter("best", [point(&self.best)]);
+            .scatter("best", Some(self.best).filter(is_among_rows).as_ref().map(point));
         self.sprt.iter().fold(chart, |chart, (_, result)| chart.level("SPRT", result.rate))
     }
 
