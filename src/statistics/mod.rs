@@ -8,7 +8,6 @@ mod plan;
 mod stats;
 mod verdict;
 
-#[allow(unused_imports)]
 pub use fit::FitReport;
 pub use verdict::{Verdict, score_line};
 

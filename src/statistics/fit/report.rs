@@ -81,7 +81,6 @@ impl TimeSpan {
 
 impl FitReport {
     /// Fits one engine's attempts at a suite. It fails if no curve fits, as when none is correct.
-    #[allow(dead_code)]
     pub fn of_engine(name: &str, attempts: Vec<Attempt>) -> Result<Self, InvalidValue> {
         let solver = Solver::of_attempts(name, Attempts::new(attempts)?, Method::Mle)?;
         let elo_per_doubling = EloPerDoubling::Usual(SolverKind::Engine);
