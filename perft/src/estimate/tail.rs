@@ -1,0 +1,103 @@
+//! Exact counts: of the last plies of a walk, and of whole trees that are small.
+
+use std::hash::{Hash, Hasher};
+
+use plyometer_movegen::Board;
+use plyometer_movegen::cpu::{Cpu, Path, Portable};
+use plyometer_movegen::with_cpu;
+
+use crate::Frontier;
+
+const CACHE_SLOTS: usize = 1 << 12;
+/// A tree is small if merging its top plies takes at most this many boards in each,
+const SMALL_PLY: usize = 1 << 16;
+/// and leaves at most this many plies below them,
+const SMALL_REST: u32 = 4;
+/// which promise at most this many move generations: about a tenth of a second.
+const SMALL_NODES: f64 = 5e6;
+
+/// Counts shallow subtrees, remembering the latest. Whole boards are compared, so it never errs.
+#[derive(Default)]
+pub struct Tails {
+    cache: Vec<Option<(Board, u32, u64)>>,
+}
+
+impl Tails {
+    /// The leaves `plies` below `board`. Adds the move generations to `nodes`.
+    #[inline(always)]
+    pub fn count(&mut self, cpu: impl Cpu, board: &Board, plies: u32, nodes: &mut u64) -> u64 {
+        match plies {
+            0 => 1,
+            1 => {
+                *nodes += 1;
+                count_moves(cpu, board).into()
+            }
+            _ => self.count_cached(cpu, board, plies, nodes),
+        }
+    }
+
+    fn count_cached(&mut self, cpu: impl Cpu, board: &Board, plies: u32, nodes: &mut u64) -> u64 {
+        self.cache.resize(CACHE_SLOTS, None);
+        let slot = hash(board) % CACHE_SLOTS;
+        if let Some((known, known_plies, leaves)) = self.cache[slot]
+            && (known, known_plies) == (*board, plies)
+        {
+            return leaves;
+        }
+        *nodes += 1;
+        let moves = board.legal_moves();
+        let leaves =
+            moves.iter().map(|&mv| self.count(cpu, &board.after(mv), plies - 1, nodes)).sum();
+        self.cache[slot] = Some((*board, plies, leaves));
+        leaves
+    }
+}
+
+#[inline(never)]
+fn count_moves(cpu: impl Cpu, board: &Board) -> u32 {
+    cpu.run(
+        #[inline(always)]
+        || board.count_moves(cpu),
+    )
+}
+
+/// The exact count of a tree that takes only a moment to count, and the move generations spent.
+pub fn count_if_small(root: &Board, plies: u32) -> Option<(u128, u64)> {
+    let frontier = Frontier::expand(root, plies.saturating_sub(1), SMALL_PLY);
+    let (boards, rest) = (frontier.boards(), plies - frontier.plies());
+    let moves: f64 = boards.iter().map(|(board, _)| f64::from(count_moves(Portable, board))).sum();
+    let branching = moves / boards.len().max(1) as f64;
+    if rest > SMALL_REST || moves * branching.powi(rest.saturating_sub(2) as i32) > SMALL_NODES {
+        return None;
+    }
+    let (mut tails, mut nodes) = (Tails::default(), 0);
+    let leaves = with_cpu!(Path::best(), cpu => boards.iter().map(|(board, paths)| {
+        u128::from(*paths) * u128::from(tails.count(cpu, board, rest, &mut nodes))
+    }).sum());
+    Some((leaves, nodes))
+}
+
+/// A quick hash for tables that compare whole boards.
+pub fn hash(board: &Board) -> usize {
+    let mut hasher = WordHasher(0);
+    board.hash(&mut hasher);
+    hasher.finish() as usize
+}
+
+struct WordHasher(u64);
+
+impl Hasher for WordHasher {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) {
+        for chunk in bytes.chunks(8) {
+            let mut word = [0; 8];
+            word[..chunk.len()].copy_from_slice(chunk);
+            let product = u128::from(self.0 ^ u64::from_le_bytes(word)) * 0x9e37_79b9_7f4a_7c15;
+            self.0 = product as u64 ^ (product >> 64) as u64;
+        }
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}

@@ -1,0 +1,218 @@
+//! Monte Carlo perft against known counts. Every test is seeded.
+
+use std::num::NonZeroUsize;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use plyometer_movegen::{Board, Position, Variant};
+use plyometer_perft::estimate::{
+    Allocation, Design, Error, Estimate, Limits, Method, Settings, Warning, estimate, merge,
+};
+use plyometer_perft::{Depth, exact};
+
+const START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq -";
+const KIWIPETE: &str = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq -";
+const PROMOTIONS: &str = "n1n5/PPPk4/8/8/8/8/4Kppp/5N1N b - -";
+const START_7: f64 = 3_195_901_860.0;
+const KIWIPETE_6: f64 = 8_031_647_685.0;
+
+fn board(fen: &str) -> Board {
+    *Position::from_fen(fen, Variant::Chess960).unwrap().board()
+}
+
+fn sampling(design: impl Into<Design>, samples: u64, seed: u64) -> Settings {
+    let limits = Limits { samples: Some(samples), ..Limits::default() };
+    Settings { design: design.into(), limits, seed, ..Settings::default() }
+}
+
+fn try_run(fen: &str, depth: u32, settings: &Settings) -> Result<Estimate, Error> {
+    estimate(&board(fen), Depth::new(depth).unwrap(), settings, &AtomicBool::new(false), |_| ())
+}
+
+fn run(fen: &str, depth: u32, settings: &Settings) -> Estimate {
+    try_run(fen, depth, settings).unwrap()
+}
+
+#[track_caller]
+fn assert_near(found: &Estimate, truth: f64, context: impl std::fmt::Debug) {
+    assert_eq!(found.exact, None, "{context:?} should be sampled");
+    assert!((found.value - truth).abs() < 4.0 * found.std_error, "{context:?}: {found}");
+}
+
+#[test]
+fn every_method_is_unbiased_with_honest_intervals() {
+    const SEEDS: u32 = 100;
+    for &method in Method::ALL {
+        let runs = (1..=SEEDS).map(|seed| run(KIWIPETE, 6, &sampling(method, 1500, seed.into())));
+        let runs: Vec<Estimate> = runs.collect();
+        let mean =
+            |of: &dyn Fn(&Estimate) -> f64| runs.iter().map(of).sum::<f64>() / f64::from(SEEDS);
+        let bias = mean(&|found| found.value - KIWIPETE_6);
+        let variance = mean(&|found| (found.value - KIWIPETE_6).powi(2));
+        let claimed = mean(&|found| found.std_error.powi(2));
+        let covered = mean(&|found| (found.low..found.high).contains(&KIWIPETE_6).into());
+        assert!(bias.abs() < 3.5 * (claimed / f64::from(SEEDS)).sqrt(), "{method}: bias {bias}");
+        assert!((0.6..1.6).contains(&(variance / claimed)), "{method}: {variance} for {claimed}");
+        assert!(covered >= 0.88, "{method} covers {covered}");
+    }
+}
+
+#[test]
+fn no_switch_biases_the_estimate() {
+    let [walk, stratified, selective, tree, guided] =
+        std::array::from_fn(|i| Method::ALL[i].into());
+    let designs = [
+        Design { antithetic: true, ..walk },
+        Design { check_weight: Some(0.2), capture_weight: Some(3.0), ..walk },
+        Design { exact_tail: Some(2), ..walk },
+        Design { full_plies: Some(3), check_weight: Some(0.3), ..stratified },
+        Design { full_plies: Some(0), selective_plies: Some(99), ..selective },
+        Design { full_plies: Some(2), selective_plies: Some(0), antithetic: true, ..tree },
+        Design { full_plies: Some(1), selective_plies: Some(1), antithetic: true, ..guided },
+    ];
+    let rules = Allocation::ALL.iter().map(|&rule| Design { allocation: Some(rule), ..tree });
+    for design in designs.into_iter().chain(rules) {
+        assert_near(&run(START, 7, &sampling(design, 20_000, 1)), START_7, design);
+    }
+}
+
+#[test]
+fn chess960_and_sharp_positions_agree_with_exact_perft() {
+    let shuffled = "1r2k1r1/1p4p1/8/8/8/8/1P4P1/1R2K1R1 w GBgb -";
+    for (fen, depth) in [(shuffled, 7), (PROMOTIONS, 7)] {
+        let (settings, stop) = (exact::Settings::default(), AtomicBool::new(false));
+        let truth =
+            exact::count(&board(fen), Depth::new(depth).unwrap(), &settings, &stop).unwrap();
+        for &method in Method::ALL {
+            assert_near(
+                &run(fen, depth, &sampling(method, 20_000, 1)),
+                truth as f64,
+                (fen, method),
+            );
+        }
+    }
+}
+
+#[test]
+fn guidance_removes_most_of_the_variance() {
+    let error = |method| run(START, 11, &sampling(method, 20_000, 1)).relative_error();
+    assert!(error(Method::Walk) > 6.0 * error(Method::Guided));
+}
+
+#[test]
+fn threads_do_not_change_the_answer_but_the_seed_does() {
+    for &method in Method::ALL {
+        let answer = |threads, seed| {
+            let threads = NonZeroUsize::new(threads).unwrap();
+            let found = run(START, 7, &Settings { threads, ..sampling(method, 70_001, seed) });
+            assert_eq!(found.samples, 70_001);
+            (found.value, found.std_error, found.nodes, found.distribution)
+        };
+        let alone = answer(1, 5);
+        assert_eq!(alone, answer(3, 5), "{method}");
+        assert_ne!(alone.0, answer(3, 6).0, "{method}");
+    }
+}
+
+#[test]
+fn small_trees_are_counted() {
+    let (mated, kings) = ("R5k1/5ppp/8/8/8/8/8/4K3 b - -", "7k/8/8/8/8/8/8/K7 w - -");
+    for (fen, depth, leaves) in
+        [(START, 0, 1), (START, 1, 20), (START, 5, 4_865_609), (mated, 0, 1), (mated, 100, 0)]
+    {
+        let found = run(fen, depth, &sampling(Method::Walk, 100, 1));
+        assert_eq!((found.exact, found.std_error), (Some(leaves), 0.0), "{fen} {depth}");
+    }
+    assert!(run(kings, 20, &sampling(Method::Guided, 100, 1)).exact.is_some());
+}
+
+#[test]
+fn depth_100_stays_finite_and_warns() {
+    for &method in Method::ALL {
+        let found = run(START, 100, &sampling(method, 500, 1));
+        assert!(found.value > 1e140 && found.high.is_finite() && found.std_error > 0.0, "{found}");
+        assert!(
+            matches!(found.warning, Some(Warning::HeavyTail | Warning::FewSamples)),
+            "{method}"
+        );
+    }
+}
+
+#[test]
+fn the_tiniest_budgets_give_a_result_with_a_warning() {
+    for &method in Method::ALL {
+        for samples in [0, 2, 3, 30] {
+            let found = run(KIWIPETE, 8, &sampling(method, samples, 1));
+            assert_eq!(found.samples, samples.max(2));
+            assert!(found.high.is_finite() && found.warning.is_some(), "{method}: {found}");
+        }
+    }
+}
+
+#[test]
+fn a_run_that_is_stopped_at_once_still_answers() {
+    for &method in Method::ALL {
+        let settings = Settings { design: method.into(), ..Settings::default() };
+        let (depth, stop) = (Depth::new(7).unwrap(), AtomicBool::new(true));
+        let found = estimate(&Board::start(), depth, &settings, &stop, |_| ()).unwrap();
+        assert_near(&found, START_7, method);
+    }
+}
+
+#[test]
+fn a_run_ends_at_its_precision() {
+    let limits = Limits { precision: Some(0.002), ..Limits::default() };
+    let found = run(START, 7, &Settings { limits, ..sampling(Method::Walk, 0, 1) });
+    assert!((0.0015..=0.002).contains(&found.relative_error()), "{found}");
+}
+
+#[test]
+fn a_stopped_run_resumes_to_the_answer_of_an_unbroken_one() {
+    let folder = tempfile::tempdir().unwrap();
+    for method in [Method::Stratified, Method::Tree, Method::Guided] {
+        let unbroken = sampling(method, 80_000, 3);
+        let kept =
+            Settings { state: Some(folder.path().join(method.to_string())), ..unbroken.clone() };
+        let (depth, stop) = (Depth::new(7).unwrap(), AtomicBool::new(false));
+        let halt = |_: &Estimate| stop.store(true, Ordering::Relaxed);
+        assert_eq!(estimate(&Board::start(), depth, &kept, &stop, halt).unwrap().samples, 10_000);
+
+        let resumed = run(START, 7, &kept);
+        assert_eq!(resumed.samples, 80_000);
+        assert_near(&resumed, START_7, method);
+        if method != Method::Tree {
+            assert_eq!(resumed.value, run(START, 7, &unbroken).value, "{method}");
+        }
+        assert_eq!(run(START, 7, &kept).value, resumed.value, "a finished run adds nothing");
+    }
+}
+
+#[test]
+fn shards_split_the_samples_and_draw_their_own() {
+    let folder = tempfile::tempdir().unwrap();
+    let files = ["1", "2", "3"].map(|name| folder.path().join(name));
+    let parts = [0, 1, 2].map(|index| {
+        let (shard, state) =
+            (format!("{}/3", index + 1).parse().unwrap(), Some(files[index].clone()));
+        run(START, 7, &Settings { shard, state, ..sampling(Method::Walk, 30_002, 1) })
+    });
+    assert_ne!(parts[0].value, parts[1].value);
+    let merged = merge(&files).unwrap().estimate;
+    assert_eq!(merged.samples, 30_002);
+    assert_near(&merged, START_7, "merged");
+    assert!((1.6..1.9).contains(&(parts[0].std_error / merged.std_error)));
+    assert!(matches!(merge(&files[1..]), Err(Error::Shards(_))));
+}
+
+#[test]
+fn settings_that_make_no_sense_are_refused() {
+    let refusal = |design| try_run(KIWIPETE, 9, &sampling(design, 100, 1)).unwrap_err().to_string();
+    let (walk, guided) = (Design::from(Method::Walk), Design::default());
+    assert_eq!(
+        refusal(Design { full_plies: Some(1), ..walk }),
+        "the walk method has no full plies"
+    );
+    assert!(refusal(Design { check_weight: Some(0.0), ..walk }).contains("from 0.01 to 100"));
+    assert!(refusal(Design { capture_weight: Some(f32::NAN), ..walk }).contains("not NaN"));
+    assert!(refusal(Design { exact_tail: Some(0), ..walk }).contains("1 to 3 plies"));
+    assert!(refusal(Design { full_plies: Some(7), ..guided }).contains("at most 3 fit"));
+}

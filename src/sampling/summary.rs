@@ -1,0 +1,136 @@
+//! Prints estimates as text and JSON.
+
+use plyometer_perft::Depth;
+use plyometer_perft::estimate::{Estimate, Method};
+use serde_json::{Value, json};
+
+use crate::console::{note, print_json, say};
+use crate::report::Table;
+
+/// A finished run.
+pub struct Summary {
+    pub estimate: Estimate,
+    pub depth: Depth,
+    pub method: Method,
+    pub seed: Option<u64>,
+    /// The estimates on the way.
+    pub earlier: Vec<Estimate>,
+}
+
+impl Summary {
+    pub fn print(&self, json: bool) {
+        if json {
+            print_json(&self.json());
+        } else if self.estimate.exact.is_some() {
+            say!("{}", self.estimate);
+        } else {
+            self.facts().into_iter().for_each(|(name, fact)| say!("{name:<19}{fact}"));
+        }
+        self.warning().into_iter().for_each(|warning| note!("warning: {warning}"));
+    }
+
+    pub fn warning(&self) -> Option<String> {
+        self.estimate.warning.map(|warning| format!("{}: {warning}", self.method))
+    }
+
+    /// A number near the estimate, with as many digits as its error bar warrants.
+    pub fn rounded(&self, leaves: f64) -> String {
+        format!("{leaves:.decimals$e}", decimals = self.estimate.decimals())
+    }
+
+    fn percent_error(&self) -> String {
+        let percent = 100.0 * self.estimate.relative_error();
+        let decimals = if percent > 0.0 { (1.0 - percent.log10().floor()) as usize } else { 0 };
+        format!("{percent:.decimals$}%")
+    }
+
+    fn facts(&self) -> [(&'static str, String); 9] {
+        let found = &self.estimate;
+        [
+            ("estimate", self.rounded(found.value)),
+            ("standard error", format!("{:.1e} ({})", found.std_error, self.percent_error())),
+            (
+                "95% interval",
+                format!("{} to {}", self.rounded(found.low), self.rounded(found.high)),
+            ),
+            ("samples", found.samples.to_string()),
+            ("nodes", found.nodes.to_string()),
+            ("seconds", format!("{:.2}", found.time.as_secs_f64())),
+            ("error*sqrt(nodes)", format!("{:.2}", found.error_root_nodes())),
+            ("method", self.method.to_string()),
+            ("seed", self.seed.map_or("one for each shard".to_owned(), |seed| seed.to_string())),
+        ]
+    }
+
+    fn json(&self) -> Value {
+        let found = &self.estimate;
+        json!({
+            "estimate": found.value,
+            "std_error": found.std_error,
+            "low": found.low,
+            "high": found.high,
+            "samples": found.samples,
+            "seconds": found.time.as_secs_f64(),
+            "method": self.method,
+            "seed": self.seed,
+            "depth": self.depth,
+            "relative_error": found.relative_error(),
+            "move_generations": found.nodes,
+            "error_root_nodes": found.error_root_nodes(),
+            "exact": found.exact.is_some(),
+            "nodes": found.exact.map(|leaves| leaves.to_string()),
+            "warning": found.warning.map(|warning| warning.to_string()),
+        })
+    }
+
+    /// Relative variance × seconds, which more time leaves much the same.
+    fn cost(&self) -> f64 {
+        self.estimate.relative_error().powi(2) * self.estimate.time.as_secs_f64()
+    }
+}
+
+/// A row for each run. Its gain is how many times cheaper it is than the first.
+pub fn comparison(runs: &[Summary]) -> Table {
+    let mut table = Table::new([
+        "method",
+        "estimate",
+        "error",
+        "samples",
+        "seconds",
+        "error*sqrt(nodes)",
+        "variance*seconds",
+        "gain",
+    ]);
+    for run in runs {
+        let gain = runs[0].cost() / run.cost();
+        table.row([
+            run.method.to_string(),
+            run.rounded(run.estimate.value),
+            run.percent_error(),
+            run.estimate.samples.to_string(),
+            format!("{:.2}", run.estimate.time.as_secs_f64()),
+            format!("{:.2}", run.estimate.error_root_nodes()),
+            format!("{:.1e}", run.cost()),
+            if gain.is_finite() { format!("{gain:.1}") } else { "-".to_owned() },
+        ]);
+    }
+    table
+}
+
+pub fn print_comparison(runs: &[Summary], json: bool) {
+    if json {
+        let row = |run: &Summary| {
+            let mut row = run.json();
+            row["variance_seconds"] = run.cost().into();
+            row["gain"] = (runs[0].cost() / run.cost()).into();
+            row
+        };
+        print_json(&json!({ "methods": runs.iter().map(row).collect::<Vec<_>>() }));
+    } else if runs[0].estimate.exact.is_some() {
+        say!("{}", runs[0].estimate);
+    } else {
+        say!("{}", comparison(runs));
+        runs[0].seed.into_iter().for_each(|seed| say!("seed {seed}"));
+    }
+    runs.iter().filter_map(Summary::warning).for_each(|warning| note!("warning: {warning}"));
+}
