@@ -16,6 +16,7 @@ static KING: [u64; 64] = reach(&AROUND, 1);
 static DIAGONAL_RAYS: [u64; 64] = reach(&DIAGONAL, 7);
 static STRAIGHT_RAYS: [u64; 64] = reach(&STRAIGHT, 7);
 static BETWEEN: [[u64; 64]; 64] = between_table();
+static BEYOND: [[u64; 64]; 64] = beyond_table();
 
 /// The squares that a `color` pawn on `square` attacks.
 #[inline(always)]
@@ -71,6 +72,12 @@ pub fn between(from: Square, to: Square) -> Bitboard {
     Bitboard(BETWEEN[from.index()][to.index()])
 }
 
+/// The squares that lie behind `through`, seen from `from` along a line that the two share.
+#[inline(always)]
+pub fn beyond(from: Square, through: Square) -> Bitboard {
+    Bitboard(BEYOND[from.index()][through.index()])
+}
+
 const fn travel(square: usize, step: Step, distance: i32) -> Option<usize> {
     let file = square as i32 % 8 + step.0 * distance;
     let rank = square as i32 / 8 + step.1 * distance;
@@ -105,6 +112,23 @@ const fn between_table() -> [[u64; 64]; 64] {
             table[square][target] = passed;
             passed |= 1 << target;
             distance += 1;
+        }
+        pair += 1;
+    }
+    table
+}
+
+const fn beyond_table() -> [[u64; 64]; 64] {
+    let mut table = [[0; 64]; 64];
+    let mut pair = 0;
+    while pair < 64 * AROUND.len() {
+        let (square, step, mut distance, mut behind) = (pair % 64, AROUND[pair / 64], 7, 0);
+        while distance > 0 {
+            if let Some(target) = travel(square, step, distance) {
+                table[square][target] = behind;
+                behind |= 1 << target;
+            }
+            distance -= 1;
         }
         pair += 1;
     }

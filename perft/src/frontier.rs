@@ -21,13 +21,15 @@ impl Frontier {
     /// Goes down `plies` plies, or fewer where the next ply would have more than `limit` boards
     /// before merging, or more than 2⁶⁴ paths.
     pub fn expand(root: &Board, plies: u32, limit: usize) -> Self {
-        let mut frontier = Self { plies: 0, boards: vec![(*root, 1)] };
-        while frontier.plies < plies
-            && let Some(next) = frontier.next_ply(limit)
-        {
-            frontier = next;
+        let mut frontier = Self::at(*root);
+        while frontier.plies < plies && frontier.next_length(limit).is_some() {
+            frontier.deepen();
         }
         frontier
+    }
+
+    pub(crate) fn at(root: Board) -> Self {
+        Self { plies: 0, boards: vec![(root, 1)] }
     }
 
     /// How far below the root the boards are.
@@ -40,7 +42,8 @@ impl Frontier {
         &self.boards
     }
 
-    fn next_ply(&self, limit: usize) -> Option<Self> {
+    /// The boards of the next ply before merging, unless they exceed `limit` or have 2⁶⁴ paths.
+    pub(crate) fn next_length(&self, limit: usize) -> Option<usize> {
         let (mut length, mut all_paths) = (0, 0u64);
         for (board, paths) in &self.boards {
             let moves = board.count_moves(Portable);
@@ -50,9 +53,14 @@ impl Frontier {
                 return None;
             }
         }
-        let mut boards = Vec::with_capacity(length);
+        Some(length)
+    }
+
+    /// Goes down a ply, which [`next_length`](Self::next_length) must have allowed.
+    pub(crate) fn deepen(&mut self) {
+        let mut boards = Vec::new();
         for (board, paths) in &self.boards {
-            boards.extend(board.legal_moves().into_iter().map(|mv| (board.after(mv), *paths)));
+            boards.extend(board.legal_moves().iter().map(|&mv| (board.after(mv), *paths)));
         }
         boards.sort_unstable();
         boards.dedup_by(|(board, paths), (kept, kept_paths)| {
@@ -62,6 +70,7 @@ impl Frontier {
             }
             is_repeat
         });
-        Some(Self { plies: self.plies + 1, boards })
+        boards.shrink_to_fit();
+        *self = Self { plies: self.plies + 1, boards };
     }
 }

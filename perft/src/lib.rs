@@ -12,6 +12,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub mod debug;
 mod depth;
 pub mod estimate;
 pub mod exact;

@@ -1,12 +1,49 @@
 //! Counts the leaves of a move tree exactly.
+//!
+//! The top plies are merged into distinct boards, threads walk down from those through a shared
+//! table, and the last two plies are counted at once. [`count`] and [`divide`] are the short way
+//! in. A [`Job`] adds statistics, progress, state files and shards:
+//!
+//! ```
+//! use std::sync::atomic::AtomicBool;
+//!
+//! use plyometer_movegen::Board;
+//! use plyometer_perft::Depth;
+//! use plyometer_perft::exact::{Job, Settings};
+//!
+//! let mut job = Job::new(Board::start(), Depth::new(4)?);
+//! job.stats = true;
+//! let counts = job.run(&Settings::default(), None, &AtomicBool::new(false), &|_| {})?;
+//! assert_eq!(counts.stats[3].mates.total(), 8);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod job;
+mod keys;
+mod plan;
+mod run;
+mod state;
+mod stats;
+mod stats_table;
+mod table;
+mod two_plies;
+mod walk;
 
 use std::num::NonZeroUsize;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
 
-use plyometer_movegen::cpu::{Cpu, Path};
-use plyometer_movegen::{Board, Move, with_cpu};
+use plyometer_files::Shard;
+use plyometer_movegen::{Board, Move, OutOfMemory};
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::Depth;
+pub use job::{Counts, Job};
+pub use run::Progress;
+pub use state::merge;
+pub use stats::{Checks, PlyStats};
+pub use two_plies::count_two_plies;
+
+use crate::{Depth, ShardSetError};
 
 /// The resources that a count may use. They change its speed, never its result.
 #[derive(Clone, Debug)]
@@ -33,16 +70,54 @@ pub enum Error {
     /// The stop flag was raised.
     #[error("the count was stopped")]
     Stopped,
+    /// The count is 2¹²⁸ or more.
+    #[error("the count does not fit in 128 bits")]
+    Overflow,
+    /// The table could not be allocated.
+    #[error(transparent)]
+    Memory(#[from] OutOfMemory),
+    /// The operating system would not start the threads, for this reason.
+    #[error("cannot start the threads: {0}")]
+    Threads(String),
+    /// A state file cannot be used.
+    #[error(transparent)]
+    File(#[from] plyometer_files::Error),
+    /// Shards are missing or repeated.
+    #[error(transparent)]
+    Shards(#[from] ShardSetError),
+    /// Two state files belong to different counts.
+    #[error("{} counts {}, but {} counts {}", .first.0.display(), .first.1, .second.0.display(), .second.1)]
+    OtherCount {
+        /// The first file, and what it counts.
+        first: (PathBuf, String),
+        /// The file that disagrees with it.
+        second: (PathBuf, String),
+    },
+    /// A shard has not been run to its end.
+    #[error(
+        "{}: shard {shard} is unfinished ({finished} of {batches} batches); run its command again",
+        path.display()
+    )]
+    Unfinished {
+        /// The shard's state file.
+        path: PathBuf,
+        /// The shard.
+        shard: Shard,
+        /// The batches that it holds.
+        finished: usize,
+        /// The batches that it should hold.
+        batches: usize,
+    },
 }
 
 /// The leaves `depth` plies below `board`. Raising `stop` ends the work within milliseconds.
 pub fn count(
     board: &Board,
     depth: Depth,
-    _settings: &Settings,
+    settings: &Settings,
     stop: &AtomicBool,
 ) -> Result<u128, Error> {
-    with_cpu!(Path::best(), cpu => walk(cpu, board, depth.plies(), stop))
+    Ok(Job::new(*board, depth).run(settings, None, stop, &|_| {})?.nodes)
 }
 
 /// [`count`], split by the first move. At depth 0 there is no first move, so the list is empty.
@@ -52,21 +127,10 @@ pub fn divide(
     settings: &Settings,
     stop: &AtomicBool,
 ) -> Result<Vec<(Move, u128)>, Error> {
-    let Some(Ok(rest)) = depth.plies().checked_sub(1).map(Depth::new) else {
-        return Ok(Vec::new());
-    };
-    let below = |mv| Ok((mv, count(&board.after(mv), rest, settings, stop)?));
-    board.legal_moves().into_iter().map(below).collect()
+    Ok(Job::new(*board, depth).run(settings, None, stop, &|_| {})?.moves)
 }
 
-fn walk(cpu: impl Cpu, board: &Board, plies: u32, stop: &AtomicBool) -> Result<u128, Error> {
-    match plies {
-        0 => Ok(1),
-        1 => Ok(board.count_moves(cpu).into()),
-        _ if stop.load(Ordering::Relaxed) => Err(Error::Stopped),
-        _ => {
-            let below = |&mv| walk(cpu, &board.after(mv), plies - 1, stop);
-            board.legal_moves().iter().map(below).sum()
-        }
-    }
+pub(crate) fn thread_pool(threads: usize) -> Result<ThreadPool, Error> {
+    let pool = ThreadPoolBuilder::new().num_threads(threads).build();
+    pool.map_err(|error| Error::Threads(error.to_string()))
 }
