@@ -31,6 +31,9 @@ pub struct Args {
     /// A UCI engine's command line [default: Plyometer]
     #[arg(long, value_name = "CMD")]
     engine: Option<CommandLine>,
+    /// The engine's name in the results [default: its file's]
+    #[arg(long)]
+    name: Option<String>,
     /// Set a UCI option; may be repeated
     #[arg(long, value_name = "NAME=VALUE", value_parser = setting)]
     option: Vec<(String, String)>,
@@ -116,7 +119,8 @@ impl Args {
         if movetime.is_some() || !limits.is_bounded() {
             limits.time = TimeControl::PerMove(movetime.unwrap_or(DEFAULT_MOVETIME));
         }
-        let mut entrant = Entrant::new(file_name(&command), command, limits);
+        let name = self.name.clone().unwrap_or_else(|| file_name(&command));
+        let mut entrant = Entrant::new(name, command, limits);
         entrant.options.clone_from(&self.option);
         Ok(entrant)
     }
