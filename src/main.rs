@@ -1,6 +1,7 @@
 //! The `plyometer` command: a UCI engine without arguments, an engine author's tools with them.
 
 mod bench;
+mod branching;
 mod console;
 mod counting;
 mod learning;
@@ -27,6 +28,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Bench(bench::Args),
+    Branching(branching::Args),
     #[command(flatten)]
     Counting(counting::Command),
     #[command(flatten)]
@@ -47,6 +49,7 @@ fn run() -> anyhow::Result<Outcome> {
     };
     match command {
         Command::Bench(args) => bench::run(&args),
+        Command::Branching(args) => branching::run(&args),
         Command::Counting(command) => command.run(),
         Command::Sampling(command) => command.run(),
         Command::Matches(command) => command.run(),

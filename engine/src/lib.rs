@@ -19,6 +19,7 @@ pub mod bench;
 mod depth;
 mod eval;
 mod game;
+pub mod network;
 mod score;
 mod search;
 mod tunables;
@@ -28,6 +29,6 @@ pub use depth::Depth;
 pub use game::Game;
 pub use score::{Bound, Score};
 pub use search::{
-    Conclusion, Effort, Event, Limits, Line, ResourceError, STACK_BYTES, Searcher, Signals, Study,
-    Tablebases, Technique, Techniques,
+    Conclusion, Effort, Event, Limits, Line, ResourceError, STACK_BYTES, Searcher, Signals,
+    Strength, Study, Tablebases, Technique, Techniques,
 };

@@ -1,3 +1,24 @@
 //! Self-play data and the network trainer.
+//!
+//! ```
+//! use std::num::NonZeroUsize;
+//! use std::sync::atomic::AtomicBool;
+//!
+//! use plyometer_files::Shard;
+//! use plyometer_train::data::{self, Job, Settings};
+//! use plyometer_train::trainer::{Dataset, Recipe, Trainer};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let (games, stop) = (folder.path().join("tiny.games"), AtomicBool::new(false));
+//! let settings = Settings { nodes: 50, seed: 1, shard: Shard::WHOLE };
+//! data::generate(&games, Job { settings, games: 3, threads: NonZeroUsize::MIN }, &stop, |_| {})?;
+//!
+//! let dataset = Dataset::load(&[games])?;
+//! let mut trainer = Trainer::new(&dataset, Recipe::default(), NonZeroUsize::MIN)?;
+//! trainer.run_epoch(&stop, |_| {});
+//! trainer.network().write(&folder.path().join("tiny.network"))?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 pub mod data;
+pub mod trainer;

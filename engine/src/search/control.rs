@@ -4,6 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::{Duration, Instant};
 
+use plyometer_movegen::Position;
 use plyometer_timeman::{Experience, Iteration, Manager, Record, Stop};
 
 use super::limits::{Limits, Signals};
@@ -120,6 +121,7 @@ impl<'a> Control<'a> {
 
     pub fn after_iteration(
         &mut self,
+        root: &Position,
         score: Score,
         best_move_changed: bool,
         best_move_nodes: u64,
@@ -141,10 +143,7 @@ impl<'a> Control<'a> {
         let Some(Leader { limits, .. }) = &self.leader else { return Ok(()) };
         let found_mate =
             |wanted| score.mate_in_moves().is_some_and(|moves| moves.unsigned_abs() <= wanted);
-        abort_if(
-            limits.mate.is_some_and(found_mate)
-                || limits.soft_nodes.is_some_and(|limit| nodes >= limit),
-        )
+        abort_if(limits.mate.is_some_and(found_mate) || limits.is_sated(root, nodes))
     }
 
     /// The latest answer replaces any that came while pondering: the score may have fallen since.

@@ -5,9 +5,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use parking_lot::{Condvar, Mutex};
-use plyometer_movegen::Move;
+use plyometer_movegen::{Move, Position};
 use plyometer_timeman::{Budget, Policy};
 
+use super::strength::Strength;
 use crate::depth::Depth;
 
 /// When a search ends and what it looks at. The default runs until it is stopped.
@@ -32,12 +33,20 @@ pub struct Limits {
     pub root_moves: Vec<Move>,
     /// How many best lines to find, if more than one.
     pub lines: Option<NonZeroUsize>,
+    /// Weakens the search, which then runs on one thread and without tablebases.
+    pub strength: Option<Strength>,
 }
 
 impl Limits {
     /// A search to a fixed depth.
     pub fn to_depth(depth: Depth) -> Self {
         Self { depth: Some(depth), ..Self::default() }
+    }
+
+    /// Whether `nodes` are enough for a search of `root` to start no further iteration.
+    pub(super) fn is_sated(&self, root: &Position, nodes: u64) -> bool {
+        let weakened = self.strength.map(|strength| strength.soft_nodes(root));
+        self.soft_nodes.into_iter().chain(weakened).any(|limit| nodes >= limit)
     }
 }
 

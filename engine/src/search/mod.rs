@@ -17,12 +17,14 @@ mod reduction;
 mod report;
 mod root;
 mod singular;
+mod strength;
 mod study;
 mod table;
 mod tablebase;
 mod worker;
 
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
@@ -36,6 +38,7 @@ pub use self::limits::{Limits, Signals};
 pub use self::mode::{Technique, Techniques};
 pub use self::report::{Conclusion, Effort, Event, Line};
 use self::root::Root;
+pub use self::strength::Strength;
 pub use self::study::Study;
 use self::table::Table;
 pub use self::tablebase::Tablebases;
@@ -43,6 +46,7 @@ use self::worker::{Memory, Worker};
 use crate::depth::{Depth, Ply};
 use crate::eval::Evaluator;
 use crate::game::Game;
+use crate::network::Network;
 use crate::score::{Bound, Score};
 
 /// The stack that a thread needs to call [`Searcher::search`].
@@ -84,7 +88,7 @@ enum State {
 impl Searcher {
     /// A searcher with one thread and a table of this size.
     pub fn new(table_megabytes: usize) -> Result<Self, ResourceError> {
-        let evaluator = Evaluator::default();
+        let evaluator = Evaluator::new(None);
         Ok(Self {
             table: Table::new(table_megabytes)?,
             memories: vec![Memory::new(evaluator.clone())],
@@ -113,6 +117,13 @@ impl Searcher {
         self.pool = pool.map_err(|error| ResourceError::Threads(error.to_string()))?;
         self.memories.resize_with(threads.get(), || Memory::new(self.evaluator.clone()));
         Ok(())
+    }
+
+    /// Sets the network to evaluate with, or with `None` the built-in evaluation, and clears.
+    pub fn set_network(&mut self, network: Option<Arc<Network>>) {
+        self.evaluator = Evaluator::new(network);
+        self.state = State::Used;
+        self.clear();
     }
 
     /// Sets the endgame tables to consult.
@@ -148,6 +159,7 @@ impl Searcher {
     }
 
     /// Searches the game's current position, and tells `observer` how that goes.
+    /// It does not return while `signals` are pondering.
     /// The calling thread needs [`STACK_BYTES`] of stack for the very longest lines.
     pub fn search(
         &mut self,
@@ -166,16 +178,22 @@ impl Searcher {
         if moves.is_empty() {
             return Conclusion { best: None, nodes: 0, time: None };
         }
+        let noise = limits.strength.map_or(0, Strength::noise);
+        // The table holds evaluations, which must not outlive their errors.
+        if noise != self.memories[0].evaluator.noise {
+            self.clear();
+            self.memories[0].evaluator.noise = noise;
+        }
         self.state = State::Used;
         self.table.start_search();
 
         let totals = Totals::default();
+        let tablebases = self.tablebases.as_ref().filter(|_| limits.strength.is_none());
         let choices = moves.len() as u64;
-        let known_score =
-            self.tablebases.as_ref().and_then(|tables| tables.filter_root(game, &mut moves));
+        let known_score = tablebases.and_then(|tables| tables.filter_root(game, &mut moves));
         totals.tablebase_hits.store(known_score.map_or(0, |_| choices), Relaxed);
         // Once the root is solved, probes would only hide the way to mate.
-        let tablebases = self.tablebases.as_ref().filter(|_| known_score.is_none());
+        let tablebases = tablebases.filter(|_| known_score.is_none());
         let root =
             Root::new(&moves, legal.len(), known_score, limits.lines.map_or(1, NonZeroUsize::get));
         let shape =
@@ -193,7 +211,7 @@ impl Searcher {
             deepen(&mut leader, path, last);
             totals.leader_finished.store(true, Relaxed);
         };
-        match &self.pool {
+        match self.pool.as_ref().filter(|_| limits.strength.is_none()) {
             None => lead(),
             Some(pool) => pool.in_place_scope(|scope| {
                 for (memory, lines) in others.iter_mut().zip(&mut helper_lines) {
@@ -212,11 +230,14 @@ impl Searcher {
         let own_lines = std::mem::take(&mut leader.root.lines);
         let lines = helper_lines.into_iter().fold(own_lines, better_lines);
         let best = lines.first().cloned();
-        leader.report(lines);
+
         let time = leader.control.finish().map(|(record, experience)| {
             self.experience = experience;
             record
         });
+        // Some clients listen only from their `ponderhit` on, and need a score after it.
+        signals.wait_for_release(false);
+        leader.report(lines);
         Conclusion { best, nodes: totals.nodes.load(Relaxed), time }
     }
 }

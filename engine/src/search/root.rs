@@ -138,6 +138,7 @@ impl Worker<'_> {
 
         let (best, score) = (self.root.lines[0].moves[0], self.root.lines[0].score);
         self.control.after_iteration(
+            self.game.position(),
             score,
             former_best != Some(best),
             *self.root.nodes_of(best),

@@ -41,7 +41,7 @@ const BLANK_FRAME: Frame = Frame {
 pub struct Memory {
     history: History,
     corrections: Corrections,
-    evaluator: Evaluator,
+    pub evaluator: Evaluator,
 }
 
 impl Memory {
@@ -114,7 +114,7 @@ impl<'a> Worker<'a> {
     pub fn play(&mut self, child: &mut Position, ply: Ply, mv: Move) -> Searched<()> {
         let changes = child.play(mv);
         self.table.prefetch(child.key());
-        self.evaluator.record_move(ply.next(), changes);
+        self.evaluator.record(ply.next(), Some(changes));
         let reversible_plies = (self.frame(ply).reversible_plies + 1).min(child.halfmove_clock());
         self.descend(child, ply, Arrival::new(changes.lifted.0, mv.to()), reversible_plies)
     }
@@ -124,7 +124,7 @@ impl<'a> Worker<'a> {
     pub fn pass(&mut self, child: &mut Position, ply: Ply) -> Searched<()> {
         child.pass();
         self.table.prefetch(child.key());
-        self.evaluator.record_pass(ply.next());
+        self.evaluator.record(ply.next(), None);
         self.descend(child, ply, Arrival::NONE, 0)
     }
 

@@ -126,6 +126,7 @@ impl Go {
             budget: self.budget(mover, options).filter(|_| !self.infinite),
             policy: options.time_policy,
             lines: Some(options.lines),
+            strength: options.limit_strength.then_some(options.strength),
             ..Limits::default()
         }
     }

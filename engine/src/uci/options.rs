@@ -10,10 +10,11 @@ use std::time::Duration;
 use plyometer_movegen::Variant;
 use plyometer_timeman::Policy;
 
-use crate::tunables;
+use crate::{Strength, tunables};
 
 /// How GUIs write a string option that has no text.
 const EMPTY: &str = "<empty>";
+const DEFAULT_ELO: u16 = 1500;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Options {
@@ -24,6 +25,10 @@ pub struct Options {
     pub move_overhead: Duration,
     pub variant: Variant,
     pub syzygy_path: String,
+    pub eval_file: Option<PathBuf>,
+    pub show_wdl: bool,
+    pub limit_strength: bool,
+    pub strength: Strength,
     pub time_policy: Policy,
     pub time_scale: f64,
     pub time_log: Option<PathBuf>,
@@ -39,6 +44,10 @@ impl Default for Options {
             move_overhead: Duration::from_millis(20),
             variant: Variant::Standard,
             syzygy_path: String::new(),
+            eval_file: None,
+            show_wdl: false,
+            limit_strength: false,
+            strength: Strength::new(DEFAULT_ELO),
             time_policy: Policy::default(),
             time_scale: 1.0,
             time_log: None,
@@ -80,8 +89,13 @@ fn positive(value: i64) -> NonZeroUsize {
     NonZeroUsize::new(value as usize).unwrap_or(NonZeroUsize::MIN)
 }
 
+fn optional_path(text: String) -> Option<PathBuf> {
+    (!text.is_empty()).then(|| text.into())
+}
+
 pub fn declarations() -> Vec<Declaration> {
     let default = Options::default();
+    let ratings = i64::from(*Strength::RANGE.start())..=i64::from(*Strength::RANGE.end());
     let fixed = [
         (
             "Hash",
@@ -105,13 +119,17 @@ pub fn declarations() -> Vec<Declaration> {
                 o.variant = if on { Variant::Chess960 } else { Variant::Standard }
             })),
         ),
+        ("UCI_ShowWDL", Kind::Check(Box::new(|o, on| o.show_wdl = on))),
+        ("UCI_LimitStrength", Kind::Check(Box::new(|o, on| o.limit_strength = on))),
+        (
+            "UCI_Elo",
+            spin(DEFAULT_ELO.into(), ratings, |o, elo| o.strength = Strength::new(elo as u16)),
+        ),
+        ("EvalFile", Kind::Text(Box::new(|o, path| o.eval_file = optional_path(path)))),
         ("SyzygyPath", Kind::Text(Box::new(|o, path| o.syzygy_path = path))),
         ("Time Policy", Kind::Policy),
         ("Time Scale", spin(100, 10..=500, |o, percent| o.time_scale = percent as f64 / 100.0)),
-        (
-            "Time Log",
-            Kind::Text(Box::new(|o, path| o.time_log = (!path.is_empty()).then(|| path.into()))),
-        ),
+        ("Time Log", Kind::Text(Box::new(|o, path| o.time_log = optional_path(path)))),
     ];
     let tunable = tunables::ALL.iter().map(|tunable| {
         let range = i64::from(*tunable.range.start())..=i64::from(*tunable.range.end());

@@ -9,12 +9,14 @@ use plyometer_movegen::{Move, Position, Variant};
 
 use super::options;
 use crate::bench::{self, Measurement};
+use crate::network::Odds;
 use crate::{Bound, Effort, Event, Line, Score};
 
 /// Longer notices are echoing someone's garbage.
 const NOTICE_CHARACTERS: usize = 400;
 /// How GUIs expect a tablebase win at the root to be scored, in centipawns.
 const TABLEBASE_CENTIPAWNS: i32 = 20_000;
+const LARGEST_CENTIPAWNS: i32 = 19_000;
 
 const HELP: &str = "\
 Plyometer speaks UCI, so it is best run from a chess GUI. Besides the protocol it understands:
@@ -27,12 +29,20 @@ For example:
   go movetime 1000
 Run `plyometer --help` for the match runner and the other tools.";
 
+/// How a search's lines are written.
+#[derive(Clone, Copy)]
+pub struct Style {
+    pub variant: Variant,
+    pub odds: Odds,
+    pub shows_wdl: bool,
+}
+
 pub enum Reply<'a> {
     Identity,
     Ready,
     Help,
     Notice(&'a dyn Display),
-    Search(Event<'a>, Variant),
+    Search(Event<'a>, Style),
     /// The score of a position without moves.
     GameOver {
         is_mate: bool,
@@ -43,7 +53,7 @@ pub enum Reply<'a> {
     Bench(Measurement),
     Board(&'a Position, Variant),
     /// From White's side.
-    Evaluation(Score),
+    Evaluation(Score, Odds),
 }
 
 /// The one way out, shared by the controller and the runner.
@@ -85,10 +95,10 @@ impl Display for Reply<'_> {
                 let text = text.to_string().replace(char::is_control, " ");
                 writeln!(f, "info string {text:.NOTICE_CHARACTERS$}")
             }
-            Self::Search(Event::Lines(lines, effort), variant) => (1..)
+            Self::Search(Event::Lines(lines, effort), style) => (1..)
                 .zip(lines)
-                .try_for_each(|(rank, line)| write_line(f, rank, line, effort, variant)),
-            Self::Search(Event::RootMove { depth, mv, number }, variant) => {
+                .try_for_each(|(rank, line)| write_line(f, rank, line, effort, style)),
+            Self::Search(Event::RootMove { depth, mv, number }, Style { variant, .. }) => {
                 writeln!(
                     f,
                     "info depth {depth} currmove {} currmovenumber {number}",
@@ -125,8 +135,12 @@ impl Display for Reply<'_> {
                     .try_for_each(|square| write!(f, " {square}"))?;
                 writeln!(f)
             }
-            Self::Evaluation(score) => {
-                writeln!(f, "Evaluation: {:+.2} (White's side)", f64::from(score.units()) / 100.0)
+            Self::Evaluation(score, odds) => {
+                writeln!(
+                    f,
+                    "Evaluation: {:+.2} (White's side)",
+                    f64::from(odds.centipawns(score.units())) / 100.0
+                )
             }
         }
     }
@@ -137,20 +151,29 @@ fn write_line(
     rank: usize,
     line: &Line,
     effort: Effort,
-    variant: Variant,
+    style: Style,
 ) -> fmt::Result {
+    let Style { variant, odds, shows_wdl } = style;
     write!(f, "info depth {} seldepth {} multipv {rank} score ", line.depth, line.selective_depth)?;
     match (line.score.mate_in_moves(), line.score.tablebase_distance()) {
         (Some(moves), _) => write!(f, "mate {moves}")?,
         (_, Some(plies)) => {
             write!(f, "cp {}", line.score.units().signum() * (TABLEBASE_CENTIPAWNS - plies))?
         }
-        _ => write!(f, "cp {}", line.score.units())?,
+        _ => {
+            let centipawns = odds.centipawns(line.score.units());
+            write!(f, "cp {}", centipawns.clamp(-LARGEST_CENTIPAWNS, LARGEST_CENTIPAWNS))?;
+        }
     }
     match line.bound {
         Bound::Exact => {}
         Bound::Lower => write!(f, " lowerbound")?,
         Bound::Upper => write!(f, " upperbound")?,
+    }
+    if shows_wdl {
+        let [win, _, loss] =
+            odds.chances(line.score.units()).map(|chance| (1000.0 * chance) as u32);
+        write!(f, " wdl {win} {} {loss}", 1000 - win - loss)?;
     }
     let Effort { nodes, elapsed, table_permille, tablebase_hits } = effort;
     write!(f, " nodes {nodes} nps {}", bench::nodes_per_second(nodes, elapsed))?;

@@ -11,7 +11,8 @@ use plyometer_perft::exact;
 use plyometer_timeman::Record;
 
 use super::options::Options;
-use super::reply::{Output, Reply};
+use super::reply::{Output, Reply, Style};
+use crate::network::{Network, Odds, OddsModel};
 use crate::{Depth, Game, Limits, ResourceError, Searcher, Signals, Tablebases, bench};
 
 pub enum Task {
@@ -42,6 +43,7 @@ pub struct Job {
 pub struct Runner<'a, 'b> {
     output: &'a Output<'b>,
     searcher: Searcher,
+    odds: OddsModel,
     /// The options that the searcher was last set up for.
     options: Options,
 }
@@ -49,7 +51,12 @@ pub struct Runner<'a, 'b> {
 impl<'a, 'b> Runner<'a, 'b> {
     pub fn new(output: &'a Output<'b>) -> Result<Self, ResourceError> {
         let options = Options::default();
-        Ok(Self { output, searcher: Searcher::new(options.hash_megabytes)?, options })
+        Ok(Self {
+            output,
+            searcher: Searcher::new(options.hash_megabytes)?,
+            odds: OddsModel::default(),
+            options,
+        })
     }
 
     pub fn work(mut self, jobs: Receiver<Job>) {
@@ -73,11 +80,8 @@ impl<'a, 'b> Runner<'a, 'b> {
                 Task::Display(position) => output.send(Reply::Board(&position, variant)),
                 Task::Evaluate(position) => {
                     let score = self.searcher.evaluate(&position);
-                    output.send(Reply::Evaluation(if position.turn() == Color::White {
-                        score
-                    } else {
-                        -score
-                    }));
+                    let for_white = if position.turn() == Color::White { score } else { -score };
+                    output.send(Reply::Evaluation(for_white, self.odds_at(&position)));
                 }
             }
         }
@@ -86,7 +90,7 @@ impl<'a, 'b> Runner<'a, 'b> {
     /// Setting up waits for the next job, so that it is done once whatever the options' order.
     fn adopt(&mut self, options: Options) {
         let old = std::mem::replace(&mut self.options, options);
-        let Self { output, searcher, options: new } = self;
+        let Self { output, searcher, odds, options: new } = self;
         if new.threads != old.threads
             && let Err(error) = searcher.set_threads(new.threads)
         {
@@ -97,6 +101,15 @@ impl<'a, 'b> Runner<'a, 'b> {
         {
             output.notice(format_args!("Hash is unchanged: {error}"));
         }
+        if new.eval_file != old.eval_file {
+            match new.eval_file.as_deref().map(Network::read).transpose() {
+                Ok(network) => {
+                    *odds = network.as_ref().map(Network::odds).unwrap_or_default();
+                    searcher.set_network(network.map(Arc::new));
+                }
+                Err(error) => output.notice(format_args!("EvalFile is unchanged: {error}")),
+            }
+        }
         if new.syzygy_path != old.syzygy_path {
             searcher.set_tablebases((!new.syzygy_path.is_empty()).then(|| {
                 let (tablebases, notices) = Tablebases::open(&new.syzygy_path);
@@ -106,11 +119,20 @@ impl<'a, 'b> Runner<'a, 'b> {
         }
     }
 
+    fn odds_at(&self, position: &Position) -> Odds {
+        self.odds.at(OddsModel::material(position.board()))
+    }
+
     fn search(&mut self, game: &Game, limits: &Limits, infinite: bool, signals: &Signals) {
         let (output, variant) = (self.output, self.options.variant);
+        let style = Style {
+            variant,
+            odds: self.odds_at(game.position()),
+            shows_wdl: self.options.show_wdl,
+        };
         let conclusion = self
             .searcher
-            .search(game, limits, signals, &mut |event| output.send(Reply::Search(event, variant)));
+            .search(game, limits, signals, &mut |event| output.send(Reply::Search(event, style)));
         let moves = conclusion.best.map_or(Vec::new(), |line| line.moves);
         if moves.is_empty() {
             output.send(Reply::GameOver { is_mate: game.position().is_check() });

@@ -2,9 +2,10 @@
 
 mod file;
 mod generate;
-mod record;
+pub(crate) mod record;
 mod selfplay;
 
+pub(crate) use file::read_games;
 pub use file::{FORMAT, Settings, Tally, merge, read_settings};
 pub use generate::{GenerateError, Job, generate};
 pub use selfplay::random_opening;

@@ -1,0 +1,123 @@
+//! The network's arithmetic. Sums wrap, so that every path agrees even on absurd positions.
+#![allow(unsafe_code)]
+
+use plyometer_movegen::cpu::Cpu;
+
+use super::HIDDEN_ONE;
+
+pub const LANES: usize = 64;
+
+/// A piece of a row, of a fixed size so that loops over it unroll into vector instructions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C, align(64))]
+pub struct Block(pub [i16; LANES]);
+
+impl Block {
+    pub const ZERO: Self = Self([0; LANES]);
+
+    #[inline(always)]
+    pub fn add(&mut self, other: &Self) {
+        for (sum, term) in self.0.iter_mut().zip(&other.0) {
+            *sum = sum.wrapping_add(*term);
+        }
+    }
+
+    #[inline(always)]
+    fn subtract(&mut self, other: &Self) {
+        for (sum, term) in self.0.iter_mut().zip(&other.0) {
+            *sum = sum.wrapping_sub(*term);
+        }
+    }
+}
+
+/// Sets `target` to `source` plus some rows and less others, in one pass.
+#[inline(always)]
+pub fn update<const ADDED: usize, const REMOVED: usize>(
+    target: &mut [Block],
+    source: &[Block],
+    added: [&[Block]; ADDED],
+    removed: [&[Block]; REMOVED],
+) {
+    for (index, (target, source)) in target.iter_mut().zip(source).enumerate() {
+        let mut sum = *source;
+        for row in added {
+            sum.add(&row[index]);
+        }
+        for row in removed {
+            sum.subtract(&row[index]);
+        }
+        *target = sum;
+    }
+}
+
+/// The sum of `weights` times the squared clipped `layer`.
+#[inline(always)]
+pub fn activate<C: Cpu>(_cpu: C, layer: &[Block], weights: &[Block]) -> i32 {
+    #[cfg(target_arch = "x86_64")]
+    if C::AVX2 {
+        // SAFETY: a `Cpu` whose `AVX2` is true exists only on a machine with AVX2.
+        return unsafe { activate_avx2(layer, weights) };
+    }
+    activate_portable(layer, weights)
+}
+
+/// Multiplying by the weight first keeps the product in 16 bits, which vectorises well.
+#[inline(always)]
+fn activate_portable(layer: &[Block], weights: &[Block]) -> i32 {
+    let mut sum = 0i32;
+    for (values, weights) in layer.iter().zip(weights) {
+        for (&value, &weight) in values.0.iter().zip(&weights.0) {
+            let clipped = value.clamp(0, HIDDEN_ONE);
+            sum = sum.wrapping_add(i32::from(clipped.wrapping_mul(weight)) * i32::from(clipped));
+        }
+    }
+    sum
+}
+
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2")]
+#[inline]
+fn activate_avx2(layer: &[Block], weights: &[Block]) -> i32 {
+    use std::arch::x86_64::*;
+
+    let (zero, one) = (_mm256_setzero_si256(), _mm256_set1_epi16(HIDDEN_ONE));
+    let mut sums = zero;
+    for (values, weights) in layer.iter().zip(weights) {
+        let (values, weights): ([__m256i; 4], [__m256i; 4]) =
+            (bytemuck::cast(values.0), bytemuck::cast(weights.0));
+        for (value, weight) in values.into_iter().zip(weights) {
+            let clipped = _mm256_min_epi16(_mm256_max_epi16(value, zero), one);
+            sums = _mm256_add_epi32(
+                sums,
+                _mm256_madd_epi16(_mm256_mullo_epi16(clipped, weight), clipped),
+            );
+        }
+    }
+    bytemuck::cast::<_, [i32; 8]>(sums).into_iter().fold(0, i32::wrapping_add)
+}
+
+#[cfg(test)]
+mod tests {
+    use plyometer_movegen::cpu::Path;
+    use plyometer_movegen::with_cpu;
+    use rand::{Rng, SeedableRng};
+
+    use super::*;
+
+    #[test]
+    fn every_path_agrees_with_the_portable_twin_even_when_sums_overflow() {
+        let mut random = rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(1);
+        for limit in [100, 400, i16::MAX].repeat(100) {
+            let mut row = || {
+                [(); 3].map(|()| Block([(); LANES].map(|()| random.random_range(-limit..=limit))))
+            };
+            let (layer, weights) = (row(), row());
+            for path in Path::available() {
+                assert_eq!(
+                    with_cpu!(path, cpu => activate(cpu, &layer, &weights)),
+                    activate_portable(&layer, &weights)
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! `plyometer train`: a network from self-play games.
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use anyhow::{Context, ensure};
+use plyometer_train::trainer::{Dataset, Epoch, Recipe, Trainer};
+use serde_json::json;
+
+use crate::console::flags::Threads;
+use crate::console::{Outcome, Progress, note, print_json, say, stop_on_interrupt};
+use crate::report::{Axis, Chart, Page};
+
+/// Train an evaluation network on datagen files
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  plyometer train round-1.games --output round-1.network --epochs 10"
+)]
+pub struct Args {
+    /// The games to learn from
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// The network file to write
+    #[arg(long, value_name = "FILE", default_value = "plyometer.network")]
+    output: PathBuf,
+    /// The passes over the data
+    #[arg(long, value_name = "N", default_value_t = Recipe::default().epochs, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    epochs: u32,
+    /// Save a checkpoint here after each epoch, and resume from it
+    #[arg(long, value_name = "FILE")]
+    state: Option<PathBuf>,
+    /// The hidden values for each side, a multiple of 64
+    #[arg(long, value_name = "N", default_value_t = Recipe::default().width)]
+    width: usize,
+    /// The peak learning rate
+    #[arg(long, value_name = "RATE", default_value_t = Recipe::default().learning_rate)]
+    learning_rate: f32,
+    /// How strongly weights are drawn towards zero
+    #[arg(long, value_name = "RATE", default_value_t = Recipe::default().weight_decay)]
+    weight_decay: f32,
+    /// The share of the target that is the game's result rather than the search's score
+    #[arg(long, value_name = "SHARE", default_value_t = Recipe::default().result_weight)]
+    result_weight: f32,
+    /// Chooses the first weights and the order of the positions
+    #[arg(long, value_name = "N", default_value_t = Recipe::default().seed)]
+    seed: u64,
+    #[command(flatten)]
+    threads: Threads,
+    /// Write the loss plot as an HTML page
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Args {
+    fn recipe(&self) -> Recipe {
+        let mut recipe = Recipe::default();
+        (recipe.width, recipe.epochs, recipe.seed) = (self.width, self.epochs, self.seed);
+        (recipe.learning_rate, recipe.weight_decay) = (self.learning_rate, self.weight_decay);
+        recipe.result_weight = self.result_weight;
+        recipe
+    }
+}
+
+pub fn run(args: &Args) -> anyhow::Result<Outcome> {
+    check_output(&args.output)?;
+    let dataset = Dataset::load(&args.files)?;
+    let (positions, held_out) = (dataset.training_positions(), dataset.validation_positions());
+    let mut trainer = Trainer::new(&dataset, args.recipe(), args.threads.count())?;
+    note!("seed {}, {positions} quiet positions to train on, {held_out} held out", args.seed);
+    if let Some(state) = args.state.as_deref().filter(|state| state.exists()) {
+        trainer.resume(state)?;
+    }
+
+    let (progress, total) = (Progress::start(), positions as u64 * u64::from(args.epochs));
+    for number in trainer.epochs().len() + 1..=args.epochs as usize {
+        let started = Instant::now();
+        let report = |done| {
+            progress.report(((number - 1) * positions + done) as u64, total, || {
+                format!("epoch {number}")
+            })
+        };
+        let Some(Epoch { training_loss, validation_loss, .. }) =
+            trainer.run_epoch(stop_on_interrupt(), report)
+        else {
+            return Ok(Outcome::Interrupted);
+        };
+        let speed = positions as f64 / started.elapsed().as_secs_f64();
+        progress.suspend(|| note!("epoch {number}: training loss {training_loss:.6}, validation loss {validation_loss:.6}, {speed:.0} positions/s"));
+        args.state.as_deref().map(|state| trainer.save(state)).transpose()?;
+    }
+    drop(progress);
+
+    trainer.network().write(&args.output)?;
+    let validation_loss = trainer.epochs().last().context("no epoch was run")?.validation_loss;
+    let summary = format!("Wrote {}: validation loss {validation_loss:.6}.", args.output.display());
+    if args.json {
+        print_json(
+            &json!({ "validation_loss": validation_loss, "positions": positions, "epochs": trainer.epochs(), "seed": args.seed }),
+        );
+    } else {
+        say!("{summary}");
+    }
+    if let Some(path) = &args.html {
+        Page::new("Training").lead(&summary).chart(&loss_chart(trainer.epochs())).write(path)?;
+    }
+    Ok(Outcome::Success)
+}
+
+/// Finds out before hours of training, not after, that the result has nowhere safe to go.
+fn check_output(path: &Path) -> anyhow::Result<()> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+    ensure!(folder.is_none_or(Path::is_dir), "{}: there is no such folder", path.display());
+    let is_network = || plyometer_files::format_name(path).is_ok_and(|name| name == "network");
+    let holds_data = path.metadata().is_ok_and(|found| found.len() > 0);
+    ensure!(
+        !holds_data || is_network(),
+        "{}: not a network, so it is not replaced",
+        path.display()
+    );
+    Ok(())
+}
+
+fn loss_chart(epochs: &[Epoch]) -> Chart {
+    let curve = |loss: fn(&Epoch) -> f64| (1..).map(f64::from).zip(epochs.iter().map(loss));
+    Chart::new("Loss", Axis::linear("Epoch"), Axis::linear("Mean squared error in points"))
+        .line("Training", curve(|epoch| epoch.training_loss))
+        .line("Held-out games", curve(|epoch| epoch.validation_loss))
+}

@@ -1,0 +1,62 @@
+//! Fits the chances of a win, a draw and a loss to a network's scores.
+
+use plyometer_engine::network::OddsModel;
+
+/// One position's evaluation, share of material and result in half points.
+pub type Observation = (i32, f32, u8);
+
+const SMALLEST_STEP: f32 = 0.5;
+
+/// The likeliest model, found by trying ever smaller steps along each number.
+pub fn fit(observations: &[Observation]) -> OddsModel {
+    let surprise = |model: OddsModel| -> f64 {
+        let chance = |&(units, material, half_points): &Observation| {
+            model.at(material).chances(units)[2 - usize::from(half_points)].max(1e-6)
+        };
+        observations.iter().map(|observation| -f64::from(chance(observation).ln())).sum()
+    };
+    let mut best = (surprise(OddsModel::default()), OddsModel::default());
+    let mut step = 64.0;
+    while step >= SMALLEST_STEP {
+        let before = best.0;
+        for (index, change) in (0..4).flat_map(|index| [(index, step), (index, -step)]) {
+            let mut model = best.1;
+            model.0[index] += change;
+            if let Some(cost) =
+                model.is_valid().then(|| surprise(model)).filter(|&cost| cost < best.0)
+            {
+                best = (cost, model);
+            }
+        }
+        if best.0 == before {
+            step /= 2.0;
+        }
+    }
+    best.1
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{Rng, SeedableRng};
+
+    use super::*;
+
+    #[test]
+    fn a_known_model_is_recovered() {
+        let (mut random, truth) = (
+            rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(1),
+            OddsModel([250.0, 140.0, 70.0, 180.0]),
+        );
+        let observe = |_| {
+            let (units, material, luck) =
+                (random.random_range(-500..500), random.random(), random.random::<f32>());
+            let [win, draw, _] = truth.at(material).chances(units);
+            (units, material, u8::from(luck < win) + u8::from(luck < win + draw))
+        };
+        let fitted = fit(&(0..20_000).map(observe).collect::<Vec<_>>());
+        assert!(
+            fitted.0.iter().zip(truth.0).all(|(found, real)| (found - real).abs() < 12.0),
+            "{fitted:?}"
+        );
+    }
+}

@@ -1,0 +1,67 @@
+//! A trainer's state between epochs: a line of JSON, then the optimiser's numbers.
+
+use std::path::Path;
+
+use plyometer_files::{Error, Format, ensure_same_settings};
+use serde::{Deserialize, Serialize};
+
+use super::{Epoch, Recipe, Trainer};
+
+const FORMAT: Format = Format { name: "training", version: 1 };
+
+#[derive(Serialize, Deserialize)]
+struct Settings {
+    recipe: Recipe,
+    games_checksum: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Head {
+    settings: Settings,
+    steps: u64,
+    epochs: Vec<Epoch>,
+}
+
+impl Trainer<'_> {
+    fn settings(&self) -> Settings {
+        Settings { recipe: self.recipe, games_checksum: self.dataset.checksum }
+    }
+
+    /// Saves the state after a whole epoch.
+    pub fn save(&self, path: &Path) -> Result<(), Error> {
+        let head = Head {
+            settings: self.settings(),
+            steps: self.optimiser.steps,
+            epochs: self.epochs.clone(),
+        };
+        let mut bytes = serde_json::to_vec(&head).expect("the head is plain data");
+        bytes.push(b'\n');
+        bytes.extend(
+            self.optimiser.state.iter().flatten().flatten().flat_map(|number| number.to_le_bytes()),
+        );
+        FORMAT.write(path, &bytes)
+    }
+
+    /// Goes on from a saved state, unless that is damaged or from other games or another recipe.
+    pub fn resume(&mut self, path: &Path) -> Result<(), Error> {
+        let bytes = FORMAT.read(path)?;
+        let mut parts = bytes.splitn(2, |&byte| byte == b'\n');
+        let head = serde_json::from_slice::<Head>(parts.next().unwrap_or_default());
+        let head = head.map_err(|error| Error::damaged(path, error))?;
+        ensure_same_settings(path, &head.settings, &self.settings())?;
+        let (stored, state) = (
+            parts.next().unwrap_or_default(),
+            self.optimiser.state.as_flattened_mut().as_flattened_mut(),
+        );
+        if stored.len() != size_of_val(state) {
+            return Err(Error::damaged(path, "the parameters do not match the width"));
+        }
+        state
+            .iter_mut()
+            .zip(stored.as_chunks().0)
+            .for_each(|(number, &bytes)| *number = f32::from_le_bytes(bytes));
+        (self.optimiser.steps, self.epochs) = (head.steps, head.epochs);
+        self.export();
+        Ok(())
+    }
+}

@@ -1,0 +1,131 @@
+//! The quiet positions of stored games, packed for training.
+
+use std::path::PathBuf;
+
+use plyometer_engine::network::View;
+use plyometer_files::Error;
+use plyometer_movegen::{Bitboard, Color, Piece, Position};
+
+use super::TrainError;
+use crate::data::read_games;
+use crate::data::record::{GameRecord, ScoredMove};
+
+/// One game in this many is held out. Whole games are, as a game's positions share their result.
+const VALIDATION_PERIOD: u64 = 32;
+/// Larger scores are mates, or come from the rule for bare kings.
+const LARGEST_SCORE: u16 = 2500;
+const MOST_PIECES: usize = 32;
+
+/// A position with its labels, in 32 bytes.
+#[derive(Clone, Copy, Debug)]
+#[repr(align(32))]
+pub(super) struct Sample {
+    occupied: Bitboard,
+    /// Four bits for the piece on each occupied square.
+    pieces: [u8; MOST_PIECES / 2],
+    kings: [plyometer_movegen::Square; 2],
+    mover: Color,
+    /// For the mover: 0 for a loss, 1 for a draw, 2 for a win.
+    pub half_points: u8,
+    pub score: i16,
+    /// The share of all material that is left, in 255ths.
+    pub material: u8,
+}
+
+/// The features that are on in a position, as the mover and the waiter see it.
+pub(super) struct Features {
+    rows: [[u16; MOST_PIECES]; 2],
+    count: usize,
+}
+
+impl Features {
+    #[inline(always)]
+    pub fn of_side(&self, side: usize) -> &[u16] {
+        &self.rows[side][..self.count]
+    }
+}
+
+impl Sample {
+    pub fn new(position: &Position, score: i16, half_points: u8) -> Self {
+        let (board, mut pieces) = (position.board(), [0; MOST_PIECES / 2]);
+        for (index, (piece, _)) in position.pieces().enumerate() {
+            pieces[index / 2] |= (piece.index() as u8) << (4 * (index % 2));
+        }
+        let material = (255.0 * plyometer_engine::network::OddsModel::material(board)) as u8;
+        let (occupied, kings) = (board.occupied(), Color::ALL.map(|color| board.king(color)));
+        Self { occupied, pieces, kings, mover: position.turn(), half_points, score, material }
+    }
+
+    #[inline(always)]
+    pub fn features(&self) -> Features {
+        let view = |side: Color| View::new(side, self.kings[side.index()]);
+        let (mover, waiter) = (view(self.mover), view(!self.mover));
+        let mut features =
+            Features { rows: [[0; MOST_PIECES]; 2], count: self.occupied.count() as usize };
+        for (index, square) in (0..MOST_PIECES).zip(self.occupied) {
+            let piece = Piece::ALL[usize::from(self.pieces[index / 2] >> (4 * (index % 2)) & 15)];
+            features.rows[0][index] = mover.feature(piece, square) as u16;
+            features.rows[1][index] = waiter.feature(piece, square) as u16;
+        }
+        features
+    }
+}
+
+/// Positions to learn from, and others to judge the learning by.
+pub struct Dataset {
+    pub(super) training: Vec<Sample>,
+    pub(super) validation: Vec<Sample>,
+    pub(super) checksum: u32,
+}
+
+impl Dataset {
+    /// Reads the game files at `paths`, at 32 bytes of memory for each position that is kept.
+    pub fn load(paths: &[PathBuf]) -> Result<Self, TrainError> {
+        let (mut training, mut validation, mut checksum) =
+            (Vec::new(), Vec::new(), crc32fast::Hasher::new());
+        let start = Position::start();
+        for path in paths {
+            for game in read_games(path)? {
+                let game = game?;
+                checksum.update(&game.encode());
+                // By opening, so that a game that is in two files cannot be on both sides.
+                let hash = game.opening.iter().fold(0, |hash: u64, mv| {
+                    hash.wrapping_mul(31).wrapping_add(mv.to_bits().into())
+                });
+                let is_held_out =
+                    (hash % 1_000_003).is_multiple_of(VALIDATION_PERIOD) || validation.is_empty();
+                let samples = if is_held_out { &mut validation } else { &mut training };
+                add_quiet_positions(&game, &start, samples).ok_or_else(|| {
+                    Error::damaged(path, format!("game {} has an illegal move", game.number))
+                })?;
+            }
+        }
+        if training.is_empty() {
+            return Err(TrainError::TooFewGames);
+        }
+        Ok(Self { training, validation, checksum: checksum.finalize() })
+    }
+
+    /// The positions to learn from.
+    pub fn training_positions(&self) -> usize {
+        self.training.len()
+    }
+
+    /// The positions held out.
+    pub fn validation_positions(&self) -> usize {
+        self.validation.len()
+    }
+}
+
+/// The search never trusts the evaluation in check or with a good capture at hand.
+fn add_quiet_positions(
+    game: &GameRecord,
+    start: &Position,
+    samples: &mut Vec<Sample>,
+) -> Option<()> {
+    game.replay(start, |position, ScoredMove { mv, score }| {
+        if !position.is_check() && !position.is_noisy(mv) && score.unsigned_abs() <= LARGEST_SCORE {
+            samples.push(Sample::new(position, score, game.outcome.half_points(position.turn())));
+        }
+    })
+}

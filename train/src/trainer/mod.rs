@@ -1,0 +1,246 @@
+//! Trains the engine's network on stored games, on the CPU.
+
+mod calibration;
+mod checkpoint;
+mod dataset;
+mod model;
+mod optimiser;
+
+use std::f32::consts::PI;
+use std::num::NonZeroUsize;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use plyometer_engine::network::{MAX_WIDTH, Network, WIDTH_STEP};
+use plyometer_movegen::cpu::Path;
+use plyometer_movegen::with_cpu;
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use rand_xoshiro::Xoshiro256PlusPlus as Random;
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use serde::{Deserialize, Serialize};
+
+pub use self::dataset::Dataset;
+use self::model::{Model, Scratch, loss_and_slope};
+use self::optimiser::Optimiser;
+
+const BATCH: usize = 8192;
+/// The samples that go through one strip of the model before the next.
+const GROUP: usize = 128;
+const WARM_UP_STEPS: f32 = 50.0;
+/// The learning rate falls along a cosine to this share of its peak.
+const FINAL_RATE_SHARE: f32 = 0.01;
+const CALIBRATION_POSITIONS: usize = 50_000;
+
+/// The choices that decide what is learned.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Recipe {
+    /// The hidden values for each side.
+    pub width: usize,
+    /// The passes over the data.
+    pub epochs: u32,
+    /// AdamW's peak learning rate.
+    pub learning_rate: f32,
+    /// AdamW's weight decay.
+    pub weight_decay: f32,
+    /// The share of the target that is the game's result, the rest being the search's score.
+    pub result_weight: f32,
+    /// Chooses the first weights and the order of the positions.
+    pub seed: u64,
+}
+
+impl Default for Recipe {
+    fn default() -> Self {
+        Self {
+            width: 128,
+            epochs: 20,
+            learning_rate: 0.003,
+            weight_decay: 0.05,
+            result_weight: 0.25,
+            seed: 1,
+        }
+    }
+}
+
+/// The mean losses of one pass over the data.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Epoch {
+    /// On the training positions, as they were learned.
+    pub training_loss: f64,
+    /// On the held-out games, afterwards.
+    pub validation_loss: f64,
+}
+
+/// Why training cannot start.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum TrainError {
+    /// A file of games cannot be used.
+    #[error(transparent)]
+    File(#[from] plyometer_files::Error),
+    /// Nothing is left once a game is held out.
+    #[error("too few games: at least one to validate on and one to train on are needed")]
+    TooFewGames,
+    /// The width is not one that the engine runs.
+    #[error("the width must be a multiple of {WIDTH_STEP}, up to {MAX_WIDTH}")]
+    Width,
+    /// The named number of the recipe is out of range.
+    #[error("the {0} must be from 0 to 1")]
+    Range(&'static str),
+    /// The threads could not be started.
+    #[error("cannot start the threads: {0}")]
+    Threads(String),
+}
+
+/// One thread's share of a batch.
+struct Lane {
+    gradient: Model,
+    scratch: Scratch,
+}
+
+/// A network being trained. The same games, recipe and number of threads give the same network.
+pub struct Trainer<'a> {
+    dataset: &'a Dataset,
+    recipe: Recipe,
+    optimiser: Optimiser,
+    model: Model,
+    epochs: Vec<Epoch>,
+    lanes: Vec<Lane>,
+    pool: ThreadPool,
+    path: Path,
+}
+
+impl<'a> Trainer<'a> {
+    /// Starts from random weights.
+    pub fn new(
+        dataset: &'a Dataset,
+        recipe: Recipe,
+        threads: NonZeroUsize,
+    ) -> Result<Self, TrainError> {
+        let Recipe { width, learning_rate, weight_decay, result_weight, .. } = recipe;
+        if !(1..=MAX_WIDTH).contains(&width) || !width.is_multiple_of(WIDTH_STEP) {
+            return Err(TrainError::Width);
+        }
+        let shares = [
+            ("learning rate", learning_rate),
+            ("weight decay", weight_decay),
+            ("result weight", result_weight),
+        ];
+        if let Some((name, _)) = shares.into_iter().find(|(_, share)| !(0.0..=1.0).contains(share))
+        {
+            return Err(TrainError::Range(name));
+        }
+        let threads = threads.get().min(BATCH / GROUP);
+        let pool = ThreadPoolBuilder::new().num_threads(threads).build();
+        let mut trainer = Self {
+            dataset,
+            recipe,
+            optimiser: Optimiser::new(width, &mut Random::seed_from_u64(recipe.seed)),
+            model: Model::zero(width),
+            epochs: Vec::new(),
+            lanes: (0..threads)
+                .map(|_| Lane { gradient: Model::zero(width), scratch: Scratch::default() })
+                .collect(),
+            pool: pool.map_err(|error| TrainError::Threads(error.to_string()))?,
+            path: Path::best(),
+        };
+        trainer.export();
+        Ok(trainer)
+    }
+
+    /// The epochs so far.
+    pub fn epochs(&self) -> &[Epoch] {
+        &self.epochs
+    }
+
+    /// Makes one pass over the data, telling `progress` the positions done.
+    /// If `stop` cuts it short it gives nothing, and the trainer is not worth saving.
+    pub fn run_epoch(
+        &mut self,
+        stop: &AtomicBool,
+        mut progress: impl FnMut(usize),
+    ) -> Option<Epoch> {
+        let count = self.dataset.training.len();
+        let mut order: Vec<u32> = (0..=u32::MAX).take(count).collect();
+        order.shuffle(&mut Random::seed_from_u64(
+            self.recipe.seed ^ (self.epochs.len() as u64 + 1) << 32,
+        ));
+        let mut loss = 0.0;
+        for (index, batch) in order.chunks(BATCH).enumerate() {
+            if stop.load(Ordering::Relaxed) {
+                return None;
+            }
+            loss += self.learn(batch);
+            progress(index * BATCH + batch.len());
+        }
+        let validation = &self.dataset.validation;
+        let losses = self.evaluate_held_out().into_iter().zip(validation);
+        let held_out: f64 = losses
+            .map(|(units, sample)| {
+                f64::from(loss_and_slope(units, sample, self.recipe.result_weight).0)
+            })
+            .sum();
+        self.epochs.push(Epoch {
+            training_loss: loss / count as f64,
+            validation_loss: held_out / validation.len() as f64,
+        });
+        self.epochs.last().copied()
+    }
+
+    /// The quantised network, with its odds fitted to the held-out games.
+    pub fn network(&self) -> Network {
+        let stride = self.dataset.validation.len().div_ceil(CALIBRATION_POSITIONS);
+        let outputs =
+            self.evaluate_held_out().into_iter().zip(&self.dataset.validation).step_by(stride);
+        let observations: Vec<_> = outputs
+            .map(|(units, sample)| {
+                (units as i32, f32::from(sample.material) / 255.0, sample.half_points)
+            })
+            .collect();
+        self.model.with_parameters(|parameters| {
+            Network::quantise(parameters, calibration::fit(&observations))
+        })
+    }
+
+    /// Takes one step, and returns the batch's summed loss.
+    fn learn(&mut self, batch: &[u32]) -> f64 {
+        let (rate, Self { dataset, recipe, model, lanes, optimiser, pool, path, .. }) =
+            (self.learning_rate(), self);
+        let shares = batch.par_chunks(batch.len().div_ceil(lanes.len()));
+        let work = |(share, Lane { gradient, scratch }): (&[u32], &mut Lane)| -> f64 {
+            let samples: Vec<_> =
+                share.iter().map(|&index| dataset.training[index as usize]).collect();
+            let learn = |group| with_cpu!(*path, cpu => model.learn(cpu, group, recipe.result_weight, scratch, gradient));
+            samples.chunks(GROUP).map(learn).sum()
+        };
+        let losses: Vec<_> = pool.install(|| shares.zip(lanes.par_iter_mut()).map(work).collect());
+        let mut gradients: Vec<_> = lanes.iter_mut().map(|lane| &mut lane.gradient).collect();
+        with_cpu!(*path, cpu => {
+            optimiser.step(cpu, &mut gradients, rate, recipe.weight_decay);
+            optimiser.export(cpu, model);
+        });
+        losses.iter().sum()
+    }
+
+    fn learning_rate(&self) -> f32 {
+        let planned =
+            self.recipe.epochs as f32 * self.dataset.training.len().div_ceil(BATCH) as f32;
+        let done = self.optimiser.steps as f32;
+        let cosine = (1.0 + (PI * (done / planned).min(1.0)).cos()) / 2.0;
+        let warmth = ((done + 1.0) / WARM_UP_STEPS.min(planned / 10.0)).min(1.0);
+        self.recipe.learning_rate * warmth * (FINAL_RATE_SHARE + (1.0 - FINAL_RATE_SHARE) * cosine)
+    }
+
+    fn export(&mut self) {
+        with_cpu!(self.path, cpu => self.optimiser.export(cpu, &mut self.model));
+    }
+
+    fn evaluate_held_out(&self) -> Vec<f32> {
+        let (model, path, groups) =
+            (&self.model, self.path, self.dataset.validation.par_chunks(GROUP));
+        let evaluate = |scratch: &mut Scratch, group| with_cpu!(path, cpu => model.evaluate(cpu, group, scratch));
+        self.pool.install(|| groups.map_init(Scratch::default, evaluate).flatten_iter().collect())
+    }
+}
