@@ -1,15 +1,13 @@
 //! `plyometer branching`: what each search technique does to the size of the tree.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::ensure;
 use clap::builder::PossibleValuesParser;
 use plyometer_engine::{Depth, Searcher, Study, Technique, Techniques, bench};
-use plyometer_files::TextLines;
-use plyometer_movegen::{Epd, Position, Variant};
 use serde_json::json;
 
-use crate::console::{Outcome, Progress, note, print_json, say};
+use crate::console::{Outcome, Progress, print_json, say};
+use crate::positions;
 use crate::report::Table;
 
 /// In the order in which they are added. Those after the first [`ADDED_SINGLY`] come all at once.
@@ -81,33 +79,9 @@ fn configurations(without: Option<&[String]>) -> Vec<(String, Techniques)> {
         .collect()
 }
 
-fn read_suite(path: &Path) -> anyhow::Result<Vec<Position>> {
-    let (mut positions, mut unusable) = (Vec::new(), 0);
-    for line in TextLines::open(path)? {
-        let line = line?;
-        let Some(text) = line.content() else { continue };
-        let fault = match Epd::parse(text, Variant::Chess960) {
-            Ok(Epd { position, .. }) if position.legal_moves().is_empty() => {
-                "there is no legal move".to_owned()
-            }
-            Ok(Epd { position, .. }) => {
-                positions.push(position);
-                continue;
-            }
-            Err(error) => error.to_string(),
-        };
-        unusable += 1;
-        note!("warning: {}, line {}: {fault}", path.display(), line.number);
-    }
-    if unusable > 0 {
-        note!("warning: {unusable} unusable lines were left out");
-    }
-    ensure!(!positions.is_empty(), "{}: no usable position", path.display());
-    Ok(positions)
-}
-
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
-    let positions = args.suite.as_deref().map_or_else(|| Ok(bench::positions()), read_suite)?;
+    let positions =
+        args.suite.as_deref().map_or_else(|| Ok(bench::positions()), positions::read_epd)?;
     let configurations = configurations(args.without.as_deref());
     let (mut searcher, progress) = (Searcher::new(bench::TABLE_MEGABYTES)?, Progress::start());
     let mut rows = Vec::new();

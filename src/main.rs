@@ -7,10 +7,14 @@ mod counting;
 mod learning;
 mod matches;
 mod merge;
+mod positions;
 mod report;
 mod sampling;
 mod statistics;
+mod tunables;
 
+use std::env;
+use std::ffi::OsString;
 use std::io::{self, BufReader};
 use std::process::ExitCode;
 
@@ -40,10 +44,24 @@ enum Command {
     #[command(flatten)]
     Learning(learning::Command),
     Merge(merge::Args),
+    Tunables(tunables::Args),
+}
+
+/// OpenBench passes a whole `genfens` command as one argument, and `quit` as another.
+fn arguments() -> Vec<OsString> {
+    let given: Vec<_> = env::args_os().collect();
+    match given.get(1).and_then(|first| first.to_str()) {
+        Some(command) if command.starts_with("genfens ") => given[..1]
+            .iter()
+            .cloned()
+            .chain(command.split_whitespace().map(OsString::from))
+            .collect(),
+        _ => given,
+    }
 }
 
 fn run() -> anyhow::Result<Outcome> {
-    let Some(command) = Cli::parse().command else {
+    let Some(command) = Cli::parse_from(arguments()).command else {
         plyometer_engine::uci::run(BufReader::new(io::stdin()), io::stdout())?;
         return Ok(Outcome::Success);
     };
@@ -56,6 +74,7 @@ fn run() -> anyhow::Result<Outcome> {
         Command::Statistics(command) => command.run(),
         Command::Learning(command) => command.run(),
         Command::Merge(args) => merge::run(args),
+        Command::Tunables(args) => Ok(tunables::run(&args)),
     }
 }
 

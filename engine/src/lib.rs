@@ -22,7 +22,7 @@ mod game;
 pub mod network;
 mod score;
 mod search;
-mod tunables;
+pub mod tunables;
 pub mod uci;
 
 pub use depth::Depth;

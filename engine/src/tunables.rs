@@ -1,39 +1,54 @@
 //! Every tunable number of the search. Each is a constant, or with the `tune` feature a UCI option.
 
+use std::ops::RangeInclusive;
+use std::sync::atomic::{AtomicI32, Ordering};
+
+/// A number of the search. Which ones exist changes with the search, from release to release.
+#[derive(Debug)]
+pub struct Tunable {
+    /// Its name, which is also its UCI option's.
+    pub name: &'static str,
+    /// The value that play uses.
+    pub default: i32,
+    /// The values worth trying.
+    pub range: RangeInclusive<i32>,
+    value: AtomicI32,
+}
+
+impl Tunable {
+    pub(crate) fn set(&self, value: i32) {
+        self.value.store(value, Ordering::Relaxed);
+    }
+}
+
 macro_rules! tunables {
     ($($name:ident = $default:literal in $min:literal..=$max:literal;)*) => {
-        $(
-            #[inline(always)]
-            pub fn $name() -> i32 {
-                #[cfg(feature = "tune")]
-                return ALL[Index::$name as usize].value.load(std::sync::atomic::Ordering::Relaxed);
-                #[cfg(not(feature = "tune"))]
-                return $default;
-            }
-        )*
-
-        #[cfg(feature = "tune")]
         #[allow(non_camel_case_types)]
         enum Index { $($name),* }
 
-        #[cfg(feature = "tune")]
-        pub static ALL: [Tunable; [$($default),*].len()] = [$(Tunable {
+        $(
+            #[inline(always)]
+            pub(crate) fn $name() -> i32 {
+                if cfg!(feature = "tune") {
+                    ALL[Index::$name as usize].value.load(Ordering::Relaxed)
+                } else {
+                    $default
+                }
+            }
+        )*
+
+        static ALL: [Tunable; [$($default),*].len()] = [$(Tunable {
             name: stringify!($name),
             default: $default,
             range: $min..=$max,
-            value: std::sync::atomic::AtomicI32::new($default),
+            value: AtomicI32::new($default),
         }),*];
-
-        #[cfg(not(feature = "tune"))]
-        pub static ALL: [Tunable; 0] = [];
     };
 }
 
-pub struct Tunable {
-    pub name: &'static str,
-    pub default: i32,
-    pub range: std::ops::RangeInclusive<i32>,
-    pub value: std::sync::atomic::AtomicI32,
+/// The whole table.
+pub fn all() -> &'static [Tunable] {
+    &ALL
 }
 
 // Margins are in evaluation units, depths in plies, and reductions in 1024ths of a ply.

@@ -1,6 +1,7 @@
 //! Subcommands that generate games and learn from them.
 
 pub mod datagen;
+mod genfens;
 mod train;
 
 use crate::console::Outcome;
@@ -9,6 +10,7 @@ use crate::console::Outcome;
 pub enum Command {
     Datagen(datagen::Args),
     Train(train::Args),
+    Genfens(genfens::Args),
 }
 
 impl Command {
@@ -16,6 +18,7 @@ impl Command {
         match self {
             Self::Datagen(args) => datagen::run(&args),
             Self::Train(args) => train::run(&args),
+            Self::Genfens(args) => genfens::run(&args),
         }
     }
 }

@@ -1,14 +1,16 @@
 //! `plyometer datagen`, `merge` and `train`.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
 use std::{fs, thread};
 
 use serde_json::Value;
+use shakmaty::Position;
 use tempfile::TempDir;
 
-use crate::session::{Session, plyometer, refusal, run_json};
+use crate::session::{Session, plyometer, referee, refusal, run, run_json};
 
 fn file(folder: &TempDir, name: &str) -> String {
     folder.path().join(name).to_str().unwrap().to_owned()
@@ -89,4 +91,22 @@ fn games_of_format_1_still_open() {
     let tally: Value =
         run_json(&["merge", concat!(env!("CARGO_MANIFEST_DIR"), "/tests/engine/format-1.games")]);
     assert_eq!((&tally["games"], &tally["positions"]), (&3.into(), &105.into()));
+}
+
+#[test]
+fn openbench_gets_its_openings_and_tunables() {
+    let lines = |arguments: &[&str]| String::from_utf8(run(arguments).stdout).unwrap();
+    let openings = lines(&["genfens 5 seed 18446744073709551615 book None ", "quit"]);
+    let fens: HashSet<_> =
+        openings.lines().filter_map(|line| line.strip_prefix("info string genfens ")).collect();
+    assert_eq!(fens.len(), 5);
+    assert!(fens.iter().all(|fen| fen.split(' ').count() == 6 && !referee(fen, []).is_game_over()));
+    assert_ne!(lines(&["genfens", "5", "seed", "2"]), openings);
+
+    for line in lines(&["tunables"]).lines() {
+        let numbers: Vec<f64> =
+            line.split(", ").skip(2).map(|field| field.parse().unwrap()).collect();
+        let [value, least, most, step, rate] = numbers[..] else { panic!("{line}") };
+        assert!((least..=most).contains(&value) && step > 0.0 && rate > 0.0, "{line}");
+    }
 }

@@ -244,3 +244,16 @@ fn the_time_log_has_a_record_for_each_timed_move() {
         (2, &"half".into(), &"timer".into())
     );
 }
+
+#[test]
+fn perftmc_always_ends_in_an_estimate() {
+    let mut engine = Session::start();
+    let mut estimate = |commands: &str| -> f64 {
+        let line = engine.send(commands).until("Nodes estimated: ").pop().unwrap();
+        line.split([' ', ',']).find_map(|word| word.parse().ok()).unwrap()
+    };
+    assert_eq!(estimate("go perftmc 3"), 8902.0);
+    assert!((estimate("go perftmc 9 nodes 20000 seed 1") / 2_439_530_234_167.0 - 1.0).abs() < 0.05);
+    assert!(estimate("go perftmc 20 movetime 20") > 1e20);
+    assert!(estimate("go perftmc 20\nstop") > 1e20);
+}

@@ -2,7 +2,7 @@
 
 use plyometer_files::MAX_LINE_BYTES;
 
-use super::go::{self, Go};
+use super::go::{self, Go, Sampling};
 use crate::{Depth, bench};
 
 #[derive(Debug, PartialEq)]
@@ -18,6 +18,7 @@ pub enum Command {
     Position(Result<Setup, String>),
     Go(Go),
     Perft(plyometer_perft::Depth),
+    Estimate(Sampling),
     Bench(Depth),
     Stop,
     PonderHit,

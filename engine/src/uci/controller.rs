@@ -80,6 +80,21 @@ impl<'a, 'b> Controller<'a, 'b> {
                     self.start(task, Signals::default(), Ending::WhenCounted { asked: received });
                 }
             }
+            Command::Estimate(sampling) => {
+                if let Some(position) = self.position() {
+                    let is_endless = sampling.limits == Default::default();
+                    let ending = if is_endless {
+                        Ending::Never
+                    } else {
+                        Ending::WhenCounted { asked: received }
+                    };
+                    self.start(
+                        Task::Estimate(*position.board(), sampling),
+                        Signals::default(),
+                        ending,
+                    );
+                }
+            }
             Command::Bench(depth) => {
                 self.start(
                     Task::Bench(depth),

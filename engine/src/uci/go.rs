@@ -4,6 +4,7 @@ use std::num::{IntErrorKind, NonZeroU32};
 use std::time::Duration;
 
 use plyometer_movegen::Color;
+use plyometer_perft::estimate;
 use plyometer_timeman::{Budget, Clock};
 
 use super::command::Command;
@@ -45,6 +46,14 @@ pub struct Go {
     pub complaints: Vec<String>,
 }
 
+/// What `go perftmc` asks for.
+#[derive(Debug, PartialEq)]
+pub struct Sampling {
+    pub depth: plyometer_perft::Depth,
+    pub limits: estimate::Limits,
+    pub seed: Option<u64>,
+}
+
 pub fn parse(text: &str) -> Command {
     let mut words = text.split_whitespace().peekable();
     if words.next_if_eq(&"perft").is_some() {
@@ -52,6 +61,12 @@ pub fn parse(text: &str) -> Command {
             Ok(depth) => Command::Perft(depth),
             Err(error) => Command::Invalid(format!("go perft: {error}")),
         };
+    }
+    if words.next_if_eq(&"perftmc").is_some() {
+        return parse_sampling(words).map_or_else(
+            |reason| Command::Invalid(format!("go perftmc: {reason}")),
+            Command::Estimate,
+        );
     }
     let mut go = Go::default();
     while let Some(word) = words.next() {
@@ -74,6 +89,20 @@ pub fn parse(text: &str) -> Command {
         go.depth = Some(Depth::ONE);
     }
     Command::Go(go)
+}
+
+fn parse_sampling<'a>(mut words: impl Iterator<Item = &'a str>) -> Result<Sampling, String> {
+    let depth = words.next().unwrap_or_default().parse().map_err(|error| format!("{error}"))?;
+    let mut sampling = Sampling { depth, limits: estimate::Limits::default(), seed: None };
+    while let Some(word) = words.next() {
+        match (word, words.next().and_then(|text| text.parse().ok())) {
+            ("movetime", Some(time)) => sampling.limits.time = Some(Duration::from_millis(time)),
+            ("nodes", Some(samples)) => sampling.limits.samples = Some(samples),
+            ("seed", Some(seed)) => sampling.seed = Some(seed),
+            _ => return Err(format!("expected `movetime T`, `nodes N` or `seed S` at `{word}`")),
+        }
+    }
+    Ok(sampling)
 }
 
 /// Clocks go negative inside a GUI's margin, which counts as zero.

@@ -4,7 +4,7 @@ use std::fmt;
 use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
-use std::sync::atomic::Ordering::Relaxed;
+
 use std::time::Duration;
 
 use plyometer_movegen::Variant;
@@ -131,14 +131,9 @@ pub fn declarations() -> Vec<Declaration> {
         ("Time Scale", spin(100, 10..=500, |o, percent| o.time_scale = percent as f64 / 100.0)),
         ("Time Log", Kind::Text(Box::new(|o, path| o.time_log = optional_path(path)))),
     ];
-    let tunable = tunables::ALL.iter().map(|tunable| {
+    let tunable = tunables::all().iter().filter(|_| cfg!(feature = "tune")).map(|tunable| {
         let range = i64::from(*tunable.range.start())..=i64::from(*tunable.range.end());
-        (
-            tunable.name,
-            spin(tunable.default.into(), range, |_, value| {
-                tunable.value.store(value as i32, Relaxed)
-            }),
-        )
+        (tunable.name, spin(tunable.default.into(), range, |_, value| tunable.set(value as i32)))
     });
     fixed.into_iter().chain(tunable).map(|(name, kind)| Declaration { name, kind }).collect()
 }

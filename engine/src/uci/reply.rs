@@ -6,6 +6,7 @@ use std::io::Write;
 use crossbeam_channel::Sender;
 use parking_lot::Mutex;
 use plyometer_movegen::{Move, Position, Variant};
+use plyometer_perft::estimate::Estimate;
 
 use super::options;
 use crate::bench::{self, Measurement};
@@ -21,6 +22,7 @@ const LARGEST_CENTIPAWNS: i32 = 19_000;
 const HELP: &str = "\
 Plyometer speaks UCI, so it is best run from a chess GUI. Besides the protocol it understands:
   go perft N     count the move sequences of N plies, by first move
+  go perftmc N   estimate that count, until `stop` or for `movetime T` or `nodes N` samples
   bench [DEPTH]  search a fixed set of positions, and print nodes and speed
   d              draw the board
   eval           print the static evaluation
@@ -50,6 +52,7 @@ pub enum Reply<'a> {
     /// The best line, of which the first two moves are sent.
     BestMove(&'a [Move], Variant),
     Divide(&'a [(Move, u128)], u128, Variant),
+    Estimate(&'a Estimate),
     Bench(Measurement),
     Board(&'a Position, Variant),
     /// From White's side.
@@ -118,6 +121,13 @@ impl Display for Reply<'_> {
                     .iter()
                     .try_for_each(|(mv, count)| writeln!(f, "{}: {count}", mv.uci(variant)))?;
                 writeln!(f, "\nNodes searched: {total}\n")
+            }
+            Self::Estimate(estimate) => {
+                estimate
+                    .warning
+                    .iter()
+                    .try_for_each(|warning| writeln!(f, "info string warning: {warning}"))?;
+                writeln!(f, "\nNodes estimated: {estimate}\n")
             }
             Self::Bench(measurement) => writeln!(f, "{measurement}"),
             Self::Board(position, variant) => {

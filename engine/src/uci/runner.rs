@@ -1,15 +1,17 @@
 //! Owns the searcher, and does the controller's jobs in order.
 
 use std::fs::OpenOptions;
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
 use crossbeam_channel::Receiver;
 use plyometer_movegen::{Board, Color, Position};
-use plyometer_perft::exact;
+use plyometer_perft::{estimate, exact};
 use plyometer_timeman::Record;
 
+use super::go::Sampling;
 use super::options::Options;
 use super::reply::{Output, Reply, Style};
 use crate::network::{Network, Odds, OddsModel};
@@ -28,6 +30,7 @@ pub enum Task {
     /// Answers a `go` that has no position to search.
     Decline,
     Perft(Board, plyometer_perft::Depth),
+    Estimate(Board, Sampling),
     Bench(Depth),
     Display(Position),
     Evaluate(Position),
@@ -76,6 +79,7 @@ impl<'a, 'b> Runner<'a, 'b> {
                 }
                 Task::Decline => output.send(Reply::BestMove(&[], variant)),
                 Task::Perft(board, depth) => self.perft(&board, depth, &signals),
+                Task::Estimate(board, sampling) => self.estimate(&board, &sampling, &signals),
                 Task::Bench(depth) => self.bench(depth, &signals),
                 Task::Display(position) => output.send(Reply::Board(&position, variant)),
                 Task::Evaluate(position) => {
@@ -159,6 +163,23 @@ impl<'a, 'b> Runner<'a, 'b> {
                 self.conclude(signals, Reply::Divide(&counts, total, variant));
             }
             Err(error) => self.conclude(signals, Reply::Notice(&format_args!("perft: {error}"))),
+        }
+    }
+
+    fn estimate(&self, board: &Board, sampling: &Sampling, signals: &Signals) {
+        let seed = sampling.seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> 32);
+        self.output.notice(format_args!("seed {seed}"));
+        let settings = estimate::Settings {
+            limits: sampling.limits,
+            seed,
+            threads: self.options.threads,
+            ..Default::default()
+        };
+        match estimate::estimate(board, sampling.depth, &settings, signals.stop_flag(), |so_far| {
+            self.output.notice(so_far)
+        }) {
+            Ok(result) => self.conclude(signals, Reply::Estimate(&result)),
+            Err(error) => self.conclude(signals, Reply::Notice(&format_args!("perftmc: {error}"))),
         }
     }
 

@@ -8,4 +8,4 @@ mod selfplay;
 pub(crate) use file::read_games;
 pub use file::{FORMAT, Settings, Tally, merge, read_settings};
 pub use generate::{GenerateError, Job, generate};
-pub use selfplay::random_opening;
+pub use selfplay::{Opening, random_opening};

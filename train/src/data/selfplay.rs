@@ -14,6 +14,7 @@ const OPENING_PLIES: RangeInclusive<usize> = 6..=11;
 /// An opening that one side has already won teaches little.
 const LOPSIDED_SCORE: i32 = 500;
 const OPENING_CHECK_NODES: u64 = 1000;
+const OPENING_ATTEMPTS: usize = 100;
 /// One iteration may run this many times past the soft limit.
 const HARD_LIMIT_FACTOR: u64 = 10;
 
@@ -32,28 +33,38 @@ fn search(searcher: &mut Searcher, game: &Game, soft_nodes: u64) -> Option<Score
     Some(ScoredMove { mv: line.moves[0], score: line.score.units() as i16 })
 }
 
-/// Random moves from `start` that leave a playable game. They depend only on `seed` and `number`.
+/// A game after its random moves.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Opening {
+    /// The moves.
+    pub moves: Vec<Move>,
+    /// The game that they lead to.
+    pub game: Game,
+}
+
+/// Random moves from one of `starts` that leave a playable game, if any are found soon.
+/// They depend only on `seed` and `number`.
 pub fn random_opening(
     searcher: &mut Searcher,
-    start: &Position,
+    starts: &[Position],
     seed: u64,
     number: u64,
-) -> Vec<Move> {
+) -> Option<Opening> {
     let run = Random::seed_from_u64(seed).random::<u64>();
     let mut random = Random::seed_from_u64(run.wrapping_add(number));
+    let start = *starts.choose(&mut random)?;
     searcher.clear();
-    loop {
-        let (mut game, mut moves) = (Game::new(*start), Vec::new());
+    (0..OPENING_ATTEMPTS).find_map(|_| {
+        let (mut game, mut moves) = (Game::new(start), Vec::new());
         for _ in 0..random.random_range(OPENING_PLIES) {
-            let Some(&mv) = game.position().legal_moves().choose(&mut random) else { break };
+            let mv = *game.position().legal_moves().choose(&mut random)?;
             game.play(mv);
             moves.push(mv);
         }
-        let best = search(searcher, &game, OPENING_CHECK_NODES);
-        if best.is_some_and(|best| i32::from(best.score).abs() < LOPSIDED_SCORE) {
-            return moves;
-        }
-    }
+        let score = search(searcher, &game, OPENING_CHECK_NODES)?.score;
+        (i32::from(score).abs() < LOPSIDED_SCORE).then_some(Opening { moves, game })
+    })
 }
 
 pub(super) fn play_game(
@@ -62,9 +73,10 @@ pub(super) fn play_game(
     seed: u64,
     number: u64,
 ) -> GameRecord {
-    let mut game = Game::new(Position::start());
-    let opening = random_opening(searcher, game.position(), seed, number);
-    opening.iter().for_each(|&mv| game.play(mv));
+    let start = Position::start();
+    let unopened = || Opening { moves: Vec::new(), game: Game::new(start) };
+    let Opening { moves: opening, mut game } =
+        random_opening(searcher, &[start], seed, number).unwrap_or_else(unopened);
     let mut moves = Vec::new();
     let outcome = loop {
         let mover = game.position().turn();
