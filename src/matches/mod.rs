@@ -16,7 +16,7 @@ pub enum Command {
     #[command(override_help = play::HELP, disable_help_flag = true)]
     Match(play::Args),
     /// Time an engine on an EPD test suite, and fit its solve-time curve
-    Solve(solve::Args),
+    Solve(Box<solve::Args>),
 }
 
 impl Command {

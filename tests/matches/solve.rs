@@ -101,6 +101,8 @@ fn mistakes_are_refused() {
     folder.refuses("solve suite.epd", "line 1: nothing to solve");
     suite(&folder, &["bm e4"]);
     folder.refuses("solve suite.epd --csv suite.epd", "for two purposes");
+    folder.write("other.epd", START);
+    folder.refuses("solve --csv other.epd suite.epd", "left alone");
     folder.refuses("solve suite.epd --engine ./missing --state s", "cannot start `./missing`");
     assert!(!folder.path("s").exists());
 }

@@ -66,8 +66,9 @@ impl CommandLine {
     /// Platforms disagree on whether a relative path starts from the old directory or the new.
     fn locate(&self) -> io::Result<PathBuf> {
         let places = [self.dir.as_deref().unwrap_or("."), "."];
-        let candidates = places.map(|place| Path::new(place).join(&self.program));
-        match candidates.iter().find(|candidate| candidate.is_file()) {
+        let names = [self.program.clone(), self.program.clone() + std::env::consts::EXE_SUFFIX];
+        let in_place = |place| names.iter().map(move |name| Path::new(place).join(name));
+        match places.into_iter().flat_map(in_place).find(|candidate| candidate.is_file()) {
             Some(found) => path::absolute(found),
             None => Ok(PathBuf::from(&self.program)),
         }

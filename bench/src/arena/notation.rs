@@ -37,6 +37,7 @@ pub(crate) fn read_position(
         let start = rest.trim_start();
         let end = start.find(|c: char| c.is_whitespace() || ";,\"".contains(c));
         let (field, after) = start.split_at(end.unwrap_or(start.len()));
+        let field = if matches!(field, "–" | "—") { "-" } else { field };
         (!field.is_empty() && fits(field)).then(|| {
             rest = after;
             field
@@ -210,7 +211,7 @@ mod tests {
     fn positions_keep_their_counters_and_leave_the_rest() {
         let read = |fen: &str, rest| Ok((fen.to_owned(), rest));
         let counted = "4k3/8/8/8/8/8/8/3K4 b - - 12 13";
-        assert_eq!(position("4k3/8/8/8/8/8/8/3K4 b - - 12 13;"), read(counted, ";"));
+        assert_eq!(position("4k3/8/8/8/8/8/8/3K4 b – - 12 13;"), read(counted, ";"));
         let operations = " hmvc 12; fmvn 13;";
         assert_eq!(position(&format!("4k3/8/8/8/8/8/8/3K4 b - -{operations}")).unwrap().0, counted);
         assert_eq!(position("4k3/8/8/8/8/8/8/3K4\tw"), read("4k3/8/8/8/8/8/8/3K4 w - - 0 1", ""));

@@ -4,12 +4,13 @@ mod results;
 
 use std::num::{NonZeroU32, NonZeroU64};
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use plyometer_bench::arena::{CommandLine, Entrant, Event, Limits, TimeControl};
 use plyometer_bench::solve::{Suite, Worksheet};
+use plyometer_files::TextLines;
 
 use super::{discard_state, file_name, own_program, prepare_outputs, warn_of_skipped};
 use crate::console::flags::Threads;
@@ -70,6 +71,15 @@ fn setting(text: &str) -> Result<(String, String), &'static str> {
     Ok((name.trim().to_owned(), value.trim().to_owned()))
 }
 
+/// Guards against `--csv *.epd`, in which the first suite is taken for the table's name.
+fn may_replace(path: &Path) -> bool {
+    let first_line = || TextLines::open(path).ok()?.next();
+    path.extension().is_some_and(|end| end == "csv")
+        || path.is_symlink()
+        || !path.is_file()
+        || first_line().is_none_or(|line| line.is_ok_and(|line| line.text.starts_with("id,")))
+}
+
 impl Args {
     pub fn run(self) -> Result<Outcome> {
         let (suite, skipped) = Suite::read(&self.suite, self.chess960)?;
@@ -78,6 +88,9 @@ impl Args {
             Some(&self.suite),
             &[&self.state, &self.csv, &self.html].map(Option::as_deref),
         )?;
+        if let Some(path) = &self.csv {
+            ensure!(may_replace(path), "{} is not a CSV file, so it is left alone", path.display());
+        }
         let engine = self.entrant()?;
         let new_state = self.state.as_deref().filter(|path| !path.exists());
         let mut sheet = Worksheet::open(&suite, &engine, self.state.as_deref())?;

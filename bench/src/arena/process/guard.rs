@@ -10,43 +10,68 @@ use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::AsRawFd;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
-use std::sync::LazyLock;
+use std::sync::{Arc, Weak};
 
 use libc::pid_t;
+use parking_lot::Mutex;
 
 const MAX_GROUPS: usize = 1 << 14;
-/// The guard is forked before the first child, when open descriptors still have low numbers.
+/// The guard is forked while there is no child, when open descriptors have low numbers.
 const DESCRIPTORS_TO_CLOSE: libc::c_int = 1024;
 
-/// Takes the id of a group that starts, and the negated id of one that has ended.
-static GUARD: LazyLock<io::Result<PipeWriter>> = LazyLock::new(start_guard);
+/// The guard lives as long as any group does, so that a tidy exit leaves no process behind.
+static GUARD: Mutex<Weak<Guard>> = Mutex::new(Weak::new());
+
+struct Guard {
+    id: pid_t,
+    messages: PipeWriter,
+}
+
+impl Guard {
+    fn shared() -> io::Result<Arc<Self>> {
+        let mut current = GUARD.lock();
+        let guard = current.upgrade().map_or_else(|| start_guard().map(Arc::new), Ok)?;
+        *current = Arc::downgrade(&guard);
+        Ok(guard)
+    }
+
+    /// Takes the id of a group that starts, or the negated id of one that has ended.
+    fn tell(&self, message: pid_t) {
+        // If somebody killed the guard, the match can still go on.
+        let _ = (&self.messages).write_all(&message.to_ne_bytes());
+    }
+}
+
+impl Drop for Guard {
+    fn drop(&mut self) {
+        // SAFETY: the id is of our own child, which nothing else waits for, and `waitpid` allows a
+        // null pointer.
+        unsafe {
+            libc::kill(self.id, libc::SIGKILL);
+            libc::waitpid(self.id, std::ptr::null_mut(), 0);
+        }
+    }
+}
 
 /// A process group, which is killed when this is dropped.
 pub struct Group {
     id: pid_t,
-    guard: &'static PipeWriter,
+    guard: Arc<Guard>,
 }
 
 pub fn spawn(mut command: Command) -> io::Result<(Child, Group)> {
-    let guard = GUARD.as_ref().map_err(|error| io::Error::new(error.kind(), error.to_string()))?;
+    let guard = Guard::shared()?;
     command.process_group(0);
     let child = spawn_tied(command)?;
-    let mut group = Group { id: child.id().cast_signed(), guard };
-    group.tell_guard(group.id);
-    Ok((child, group))
-}
-
-impl Group {
-    fn tell_guard(&mut self, message: pid_t) {
-        // If somebody killed the guard, the match can still go on.
-        let _ = self.guard.write_all(&message.to_ne_bytes());
-    }
+    let id = child.id().cast_signed();
+    guard.tell(id);
+    Ok((child, Group { id, guard }))
 }
 
 impl Drop for Group {
     fn drop(&mut self) {
         kill_group(self.id);
-        self.tell_guard(-self.id);
+        self.guard.tell(-self.id);
     }
 }
 
@@ -55,7 +80,7 @@ fn kill_group(id: pid_t) {
     unsafe { libc::killpg(id, libc::SIGKILL) };
 }
 
-fn start_guard() -> io::Result<PipeWriter> {
+fn start_guard() -> io::Result<Guard> {
     let (reader, writer) = io::pipe()?;
     let groups = Vec::with_capacity(MAX_GROUPS);
     // SAFETY: the forked process never returns, and neither allocates nor takes a lock.
@@ -64,7 +89,7 @@ fn start_guard() -> io::Result<PipeWriter> {
             drop(writer);
             stand_guard(reader, groups)
         }
-        1.. => Ok(writer),
+        id @ 1.. => Ok(Guard { id, messages: writer }),
         _ => Err(io::Error::last_os_error()),
     }
 }
@@ -103,6 +128,8 @@ fn spawn_tied(mut command: Command) -> io::Result<Child> {
 /// The kernel ties a child to the thread that forked it, so one that never ends does the forking.
 #[cfg(target_os = "linux")]
 fn spawn_tied(mut command: Command) -> io::Result<Child> {
+    use std::sync::LazyLock;
+
     use crossbeam_channel::{Sender, bounded, unbounded};
     type Request = (Command, Sender<io::Result<Child>>);
 
