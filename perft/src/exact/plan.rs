@@ -21,8 +21,10 @@ const MIN_PLIES_LEFT: u32 = 3;
 const BATCHES_WANTED: usize = 4096;
 /// From this depth on, a single board is work enough for a checkpoint.
 const LONE_BOARD_PLIES: u32 = 6;
+/// About this share of a ply's moves lead to boards that no other move reaches.
+const NEW_BOARD_SHARE: f64 = 0.6;
 /// A low guess would starve a long count of its table.
-const MIN_ASSUMED_BRANCHING: f64 = 16.0;
+const MIN_ASSUMED_GROWTH: f64 = 12.0;
 
 /// The paths that reach a board after one of the root's moves.
 struct Arrival {
@@ -71,12 +73,13 @@ impl<'a> Plan<'a> {
         self.batches.len()
     }
 
-    /// A rough number of the boards with two plies below them, where nearly all the time goes.
+    /// A rough number of the distinct boards with two plies below them, where nearly all the time goes.
     pub(super) fn estimated_work(&self) -> f64 {
         let sample = self.arrivals.iter().step_by(self.arrivals.len() / 16 + 1);
         let moves: usize = sample.clone().map(|arrival| arrival.board.legal_moves().len()).sum();
-        let branching = (moves as f64 / sample.count() as f64).max(MIN_ASSUMED_BRANCHING);
-        self.arrivals.len() as f64 * branching.powi(self.plies_left as i32 - 2)
+        let growth =
+            (NEW_BOARD_SHARE * moves as f64 / sample.count() as f64).max(MIN_ASSUMED_GROWTH);
+        self.arrivals.len() as f64 * growth.powi(self.plies_left as i32 - 2)
     }
 
     /// What the batch adds to the job's result.

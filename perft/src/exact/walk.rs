@@ -66,10 +66,10 @@ impl<'a> Walker<'a> {
         let first = self.children.len();
         for &mv in &position.legal_moves() {
             let child = position.board().after(mv);
-            let child_key = keys.below((position, key, plies), mv, &child);
-            table.prefetch(child_key);
-            self.children.push((mv, child, child_key));
+            self.children.push((mv, child, keys.below((position, key, plies), mv, &child)));
         }
+        // In a loop of their own, the prefetches' page-table walks overlap.
+        self.children[first..].iter().for_each(|&(.., child_key)| table.prefetch(child_key));
         let mut leaves = 0u128;
         for index in first..self.children.len() {
             let (mv, ref child, child_key) = self.children[index];

@@ -169,8 +169,14 @@ impl<C: Cpu> MoveSets for Survey<'_, C> {
         if !matches!(mover, Mover::Diagonal | Mover::Straight) {
             return;
         }
-        self.shading |= targets;
-        for square in targets & !self.ours {
+        // The last square of a ray casts no shadow; the others have neighbours on both sides.
+        let rays = targets | from.bitboard();
+        let inner = |step: i8| rays.shift(step) & rays.shift(-step);
+        let inner =
+            if mover == Mover::Diagonal { inner(7) | inner(9) } else { inner(1) | inner(8) };
+        let shading = targets & inner & !self.ours;
+        self.shading |= shading;
+        for square in shading {
             self.shadows[square.index()] += (attacks::beyond(from, square) & targets).count() as u8;
         }
         for square in targets & self.ours {
@@ -181,6 +187,7 @@ impl<C: Cpu> MoveSets for Survey<'_, C> {
             };
             let shadow = unblocked & attacks::beyond(from, square) & !self.theirs;
             self.shadows[square.index()] += shadow.count() as u8;
+            self.shading |= square.bitboard();
             self.sight_lines |= attacks::between(from, square) | square.bitboard() | shadow;
         }
     }
