@@ -152,5 +152,9 @@ fn a_suite_names_its_wrong_and_unusable_lines() {
     assert!(checked.stderr.contains("line 4 is left out: the board has 7 ranks"));
 
     assert_eq!(folder.run("perft-suite suite.epd --max-depth 1 --json").json(0)["passed"], 2);
+    folder.write("padded.epd", lines.join("\0\n"));
+    assert_eq!(folder.run("perft-suite padded.epd --max-depth 1 --json").json(0)["passed"], 2);
+    folder.write("binary.epd", "text\0\nnot\0text");
+    folder.run("perft-suite binary.epd").assert_refused("line 2 holds binary data");
     folder.run("perft-suite suite.epd --max-nodes 0").assert_refused("no count to check");
 }
