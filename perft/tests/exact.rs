@@ -97,7 +97,7 @@ fn the_shortcut_equals_plain_counting() {
 }
 
 #[test]
-#[ignore = "takes about a minute in a release build"]
+#[ignore = "takes minutes even in a release build"]
 fn the_shortcut_equals_plain_counting_on_millions_of_boards() {
     compare_shortcut_on_random_boards(10_000_000);
 }
@@ -185,6 +185,13 @@ fn statistics_agree_with_published_ones() {
     assert_eq!(row(&stats[1]), ([2039, 351, 1, 91, 0], [3, 0, 0, 0]));
     assert_eq!(row(&stats[3]), ([4_085_603, 757_163, 1929, 128_013, 15_172], [25_432, 42, 6, 43]));
     assert_eq!(row(&stats[4]).1, [3_257_196, 19_883, 2637, 30_171]);
+}
+
+#[test]
+fn en_passant_can_uncover_two_checks() {
+    let mut job = job("8/8/4k3/3pP3/8/1B6/8/K3R3 w - d6", 1);
+    job.stats = true;
+    assert_eq!(run(&job, 1, 0).unwrap().stats[0].checks.doubly_discovered, 1);
 }
 
 #[test]
