@@ -111,8 +111,9 @@ mod tests {
     #[test]
     fn counts_of_any_size_come_back() {
         let table = Table::new(1).unwrap();
+        let mut key = KEY;
         for count in [0, 1, (1 << 47) - 1, 1 << 47, 1 << 94, u128::MAX] {
-            let key = Key(KEY.0 ^ count.rotate_left(64));
+            key.0 += 1 << 64;
             assert_eq!(table.get(key), None);
             table.put(key, count);
             assert_eq!(table.get(key), Some(count));
