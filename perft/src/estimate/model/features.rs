@@ -74,14 +74,14 @@ pub const ENTRIES: usize = STARTS[TABLES.len()];
 /// A mask then stands in for bounds checks.
 pub const ENTRY_SLOTS: usize = ENTRIES.next_power_of_two();
 
-/// Calls `lift` with the entries for each piece that leaves its square, then `land` with what that
+/// Calls `lift` with the square and entries of each piece that can move, then `land` with what that
 /// returned and the other entries for each of the piece's moves.
 #[inline(always)]
 pub fn describe<Lifted: Copy>(
     cpu: impl Cpu,
     board: &Board,
     legal: &LegalMoves,
-    mut lift: impl FnMut([usize; LIFTING]) -> Lifted,
+    mut lift: impl FnMut(Square, [usize; LIFTING]) -> Lifted,
     mut land: impl FnMut(Move, Lifted, [usize; LANDING]),
 ) {
     let mut survey = Survey::BLANK;
@@ -121,13 +121,13 @@ impl<C: Cpu> Scene<'_, C> {
         &self,
         set: &Set,
         becomes: Role,
-        lift: &mut impl FnMut([usize; LIFTING]) -> Lifted,
+        lift: &mut impl FnMut(Square, [usize; LIFTING]) -> Lifted,
         land: &mut impl FnMut(Move, Lifted, [usize; LANDING]),
     ) {
         let checks = self.checks(becomes);
         for to in set.targets {
             let from = set.origin(to);
-            let lifted = lift(placed(self.standing(Role::Pawn.index(), from), 0));
+            let lifted = lift(from, placed(self.standing(Role::Pawn.index(), from), 0));
             let gain = self.moves(becomes, to, from);
             let actor = becomes.index() + CHECKING * usize::from(checks.contains(to));
             land(Move::new(from, to, set.kind), lifted, self.landing(actor, from, to, gain));
@@ -139,14 +139,14 @@ impl<C: Cpu> Scene<'_, C> {
         &self,
         set: &Set,
         role: Role,
-        lift: &mut impl FnMut([usize; LIFTING]) -> Lifted,
+        lift: &mut impl FnMut(Square, [usize; LIFTING]) -> Lifted,
         land: &mut impl FnMut(Move, Lifted, [usize; LANDING]),
     ) {
         let (from, checks) = (set.origin(Square::from_index(0)), self.checks(role));
         let castles = role == Role::King && set.kind == MoveKind::Castle;
         let actor = if castles { CASTLING } else { role.index() };
         let (lifted, moves) =
-            (lift(placed(self.standing(actor, from), 0)), self.moves(role, from, from));
+            (lift(from, placed(self.standing(actor, from), 0)), self.moves(role, from, from));
         let slides = matches!(role, Role::Bishop | Role::Rook | Role::Queen);
         for to in set.targets {
             // The survey counts a slider as standing in its own way.

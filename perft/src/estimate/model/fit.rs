@@ -9,16 +9,17 @@ use plyometer_movegen::Board;
 use plyometer_movegen::cpu::Portable;
 use rayon::prelude::*;
 
-use super::Model;
 use super::features::{LIFTING, describe};
-use super::regression::{Entries, Example, regress};
+use super::interplay::for_each_change;
+use super::regression::{Described, Example, add_multiple, regress};
 use super::terms::TERMS;
+use super::{Layer, Model};
 use crate::estimate::choice::{LegalMoves, Policy};
 use crate::estimate::random::Seed;
 use crate::estimate::walk::{Party, Route, Walker};
 
 /// The plies that fitting may walk, for each walk that the model will guide, in each layer.
-const EFFORT: f64 = 0.08;
+const EFFORT: f64 = 0.14;
 /// A rough model, fitted with this share of the effort, finds the boards for the final one.
 const ROUGH_SHARE: f64 = 1.0 / 12.0;
 /// What regressing on a move costs, in plies walked.
@@ -52,8 +53,8 @@ impl Model {
         stop: &AtomicBool,
     ) -> Option<Policy> {
         let mut fitting = Fitting { root, depth, horizon: horizon as f64, nodes, stop };
-        let layers = (2..=depth).map(|plies_left| TERMS.layer(&TERMS.guess(plies_left)));
-        let mut policy = Policy::Fitted(Self { layers: layers.collect() });
+        let layers = (2..=depth).map(|plies_left| Layer::new(&TERMS.guess(plies_left)));
+        let mut policy = Policy::Fitted(Self { root: *root, layers: layers.collect() });
         let effort = EFFORT * fitting.horizon;
         for (stage, effort) in (0..).zip([effort * ROUGH_SHARE, effort]) {
             fitting.refit(&mut policy, effort, seed.branch(stage))?;
@@ -68,19 +69,17 @@ impl Fitting<'_> {
             return Some(());
         }
         let boards = self.visit(policy, effort, seed.branch(0))?;
-        // What each side's latest layer learnt beyond the guess. Its next layer starts from there.
-        let mut lessons = [0, 1].map(|_| vec![0.0; TERMS.spreads.len()]);
+        // Each side's layers start from its last, moved as the guess moves.
+        let mut by_side = [TERMS.guess(0), TERMS.guess(1)];
         for (plies_left, boards) in (2..).zip(boards.iter().rev()) {
             let examples =
                 self.measure(policy, boards, plies_left, seed.branch(plies_left.into()))?;
-            let (guess, lesson) = (TERMS.guess(plies_left), &mut lessons[plies_left as usize % 2]);
-            let mut parameters: Vec<f32> = guess.iter().zip(&*lesson).map(|(a, b)| a + b).collect();
-            if !examples.is_empty() {
-                parameters = regress(&examples, &parameters, self.stop)?;
-                *lesson = parameters.iter().zip(&guess).map(|(a, b)| a - b).collect();
-            }
+            let parameters = &mut by_side[plies_left as usize % 2];
+            add_multiple(parameters, 1.0, &TERMS.guess(plies_left));
+            add_multiple(parameters, -1.0, &TERMS.guess(plies_left - 2));
+            regress(&examples, parameters, self.stop)?;
             if let Policy::Fitted(model) = policy {
-                model.layers[plies_left as usize - 2] = TERMS.layer(&parameters);
+                model.layers[plies_left as usize - 2] = Layer::new(parameters);
             }
         }
         Some(())
@@ -119,7 +118,8 @@ impl Fitting<'_> {
         let batch = |walker: &mut Walker, (index, boards): (usize, &[Board])| {
             let is_wanted = !self.stop.load(Ordering::Relaxed);
             let route = route(policy, plies_left - 1);
-            is_wanted.then(|| measure_batch(walker, boards, route, seed.branch(index as u64)))
+            is_wanted
+                .then(|| measure_batch(walker, self.root, boards, route, seed.branch(index as u64)))
         };
         let batches = boards.par_chunks(BATCH).enumerate().map_init(Walker::new, batch);
         let batches: Vec<(Vec<Example>, u64)> = batches.collect::<Option<_>>()?;
@@ -135,48 +135,41 @@ fn route(policy: &Policy, plies: u32) -> Route<'_> {
 /// The examples from some boards, and the move generations that they cost.
 fn measure_batch(
     walker: &mut Walker,
+    root: &Board,
     boards: &[Board],
     route: Route,
     seed: Seed,
 ) -> (Vec<Example>, u64) {
     let mut legal = LegalMoves::new();
     walker.parties.clear();
-    let mut list_moves = |board: &Board| {
-        let mut moves: Vec<Entries> = Vec::new();
+    let start_walks = |board: &Board| {
+        let mut example = Example::default();
+        for_each_change(root, board, |change| example.changes.push(change as u8));
         legal.generate(Portable, board);
-        describe(
-            Portable,
-            board,
-            &legal,
-            |lifting| lifting,
-            |mv, lifting, landing| {
-                let entry =
-                    |table| if table < LIFTING { lifting[table] } else { landing[table - LIFTING] };
-                moves.push(std::array::from_fn(|table| entry(table) as u16));
-                let tag = walker.parties.len() as u32;
-                walker.parties.push(Party {
-                    board: board.after(mv),
-                    weight: 1.0,
-                    walks: [1, 0],
-                    tag,
-                });
-            },
-        );
-        moves
+        let lift = |_, entries| entries;
+        describe(Portable, board, &legal, lift, |mv, lifting, landing| {
+            let entry =
+                |table| if table < LIFTING { lifting[table] } else { landing[table - LIFTING] };
+            let entries = std::array::from_fn(|table| entry(table) as u16);
+            example.moves.push(Described { entries, mv });
+            let tag = walker.parties.len() as u32;
+            walker.parties.push(Party { board: board.after(mv), weight: 1.0, walks: [1, 0], tag });
+        });
+        example
     };
-    let lists: Vec<Vec<Entries>> = boards.iter().map(&mut list_moves).collect();
+    let mut examples: Vec<Example> = boards.iter().map(start_walks).collect();
 
     let mut sizes = vec![0.0; walker.parties.len()];
-    let nodes =
-        walker.walk(route, &mut seed.stream()) + boards.len() as u64 * route.policy.generations();
+    let nodes = walker.walk(route, &mut seed.stream());
     walker.parties.iter().for_each(|party| sizes[party.tag as usize] = party.weight);
 
-    let mut sizes = sizes.into_iter();
-    let example = |moves: Vec<Entries>| {
-        let sizes: Vec<f64> = sizes.by_ref().take(moves.len()).collect();
-        let total: f64 = sizes.iter().sum();
-        let shares = sizes.iter().map(|size| (size / total) as f32).collect();
-        total.is_normal().then_some(Example { moves, shares })
-    };
-    (lists.into_iter().filter_map(example).collect(), nodes)
+    let mut rest = &sizes[..];
+    examples.retain_mut(|example| {
+        let own;
+        (own, rest) = rest.split_at(example.moves.len());
+        let total: f64 = own.iter().sum();
+        example.shares = own.iter().map(|size| (size / total) as f32).collect();
+        total.is_normal()
+    });
+    (examples, nodes + boards.len() as u64 * route.policy.generations())
 }

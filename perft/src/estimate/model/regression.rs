@@ -1,123 +1,137 @@
-//! Ridge softmax regression of moves' shares on their table entries, by Newton's method with
+//! Ridge softmax regression of moves' shares on their descriptions, by Newton's method with
 //! conjugate gradients.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use plyometer_movegen::Move;
+
 use super::features::{ENTRIES, ENTRY_SLOTS, TABLES};
+use super::interplay::{CHANGES, SQUARES};
 use super::terms::TERMS;
 
 /// The conjugate-gradient steps in each Newton step.
-const STEPS: [usize; 3] = [5, 10, 10];
+const STEPS: [usize; 3] = [5, 12, 18];
 /// The most that one Newton step may change the logarithm of a weight.
 const LONGEST_STEP: f32 = 2.5;
 /// Keeps the ridge from vanishing where the examples happen to fit exactly.
 const LEAST_NOISE: f32 = 1e-6;
+/// The examples from which the many parameters of the interplay are worth fitting.
+const INTERPLAY_EXAMPLES: usize = 100;
+/// How far one of those is expected to lie from its value two plies further down.
+const INTERPLAY_SPREAD: f32 = 0.007;
 
-pub type Entries = [u16; TABLES.len()];
+/// A move with its table entries.
+pub struct Described {
+    pub entries: [u16; TABLES.len()],
+    pub mv: Move,
+}
 
-/// One board's moves, each with its entries and a noisy measure of its share of the leaves.
+/// A board's changes since the root, and its moves with a noisy measure of each one's share.
+#[derive(Default)]
 pub struct Example {
-    pub moves: Vec<Entries>,
+    pub changes: Vec<u8>,
+    pub moves: Vec<Described>,
     pub shares: Vec<f32>,
 }
 
-type ByEntry = Box<[f32; ENTRY_SLOTS]>;
-
-struct Problem<'a> {
-    examples: &'a [Example],
-    /// The entries that occur at all.
-    used: Vec<usize>,
-    /// The shares that the present parameters predict, by example.
-    predicted: Vec<Vec<f32>>,
-}
-
-/// The parameters that explain the `examples` best while staying near the `prior` ones.
-pub fn regress(examples: &[Example], prior: &[f32], stop: &AtomicBool) -> Option<Vec<f32>> {
-    let mut problem = Problem::new(examples);
-    let mut parameters = prior.to_vec();
+/// Moves the `parameters` to those that explain the `examples` best while staying near.
+/// Returns nothing if it is stopped.
+pub fn regress(examples: &[Example], parameters: &mut Vec<f32>, stop: &AtomicBool) -> Option<()> {
+    if examples.is_empty() {
+        return Some(());
+    }
+    if examples.len() >= INTERPLAY_EXAMPLES {
+        parameters.resize(TERMS.spreads.len() + CHANGES * SQUARES, 0.0);
+    }
+    let (prior, mut spreads) = (parameters.clone(), TERMS.spreads.clone());
+    spreads.resize(prior.len(), INTERPLAY_SPREAD);
+    let mut problem = Problem::new(examples, prior.len());
     for steps in STEPS {
-        problem.predict(&parameters);
+        problem.predict(parameters);
         let noise = problem.noise();
-        let ridge: Vec<f32> =
-            TERMS.spreads.iter().map(|spread| noise / (spread * spread)).collect();
+        let ridge: Vec<f32> = spreads.iter().map(|spread| noise / (spread * spread)).collect();
         let mut slope = problem.slope();
         for (index, slope) in slope.iter_mut().enumerate() {
             *slope -= ridge[index] * (parameters[index] - prior[index]);
         }
         let step = problem.solve(slope, &ridge, steps, stop)?;
-        let scale = (LONGEST_STEP / problem.largest_change(&step)).min(1.0);
+        let largest =
+            problem.by_move(&step).iter().fold(0.0, |most, change| change.abs().max(most));
         if step.iter().all(|change| change.is_finite()) {
-            add_multiple(&mut parameters, scale, &step);
+            add_multiple(parameters, (LONGEST_STEP / largest).min(1.0), &step);
         }
     }
-    Some(parameters)
+    Some(())
+}
+
+/// Vectors "by move" run through the moves of all examples.
+struct Problem<'a> {
+    examples: &'a [Example],
+    parameters: usize,
+    /// The entries that occur at all.
+    used: Vec<usize>,
+    measured: Vec<f32>,
+    /// The shares that the present parameters predict.
+    predicted: Vec<f32>,
 }
 
 impl<'a> Problem<'a> {
-    fn new(examples: &'a [Example]) -> Self {
+    fn new(examples: &'a [Example], parameters: usize) -> Self {
         let mut is_used = [false; ENTRIES];
-        for entries in examples.iter().flat_map(|example| &example.moves) {
-            entries.iter().for_each(|&entry| is_used[usize::from(entry)] = true);
+        for described in examples.iter().flat_map(|example| &example.moves) {
+            described.entries.iter().for_each(|&entry| is_used[usize::from(entry)] = true);
         }
         let used = (0..ENTRIES).filter(|&entry| is_used[entry]).collect();
-        let predicted = examples.iter().map(|example| example.shares.clone()).collect();
-        Self { examples, used, predicted }
+        let measured = examples.iter().flat_map(|example| &example.shares).copied().collect();
+        Self { examples, parameters, used, measured, predicted: Vec::new() }
+    }
+
+    /// Each example with its place in a vector by move.
+    fn spans(&self) -> impl Iterator<Item = (&'a Example, std::ops::Range<usize>)> + use<'a> {
+        self.examples.iter().scan(0, |end, example| {
+            *end += example.moves.len();
+            Some((example, *end - example.moves.len()..*end))
+        })
     }
 
     fn predict(&mut self, parameters: &[f32]) {
-        let logarithms = self.to_entries(parameters);
-        for (example, predicted) in self.examples.iter().zip(&mut self.predicted) {
-            for (share, entries) in predicted.iter_mut().zip(&example.moves) {
-                *share = gather(&logarithms, entries).clamp(-10.0, 10.0).exp();
-            }
-            let total: f32 = predicted.iter().sum();
-            predicted.iter_mut().for_each(|share| *share /= total);
+        self.predicted = self.by_move(parameters);
+        for (_, span) in self.spans() {
+            let shares = &mut self.predicted[span];
+            shares.iter_mut().for_each(|share| *share = share.clamp(-10.0, 10.0).exp());
+            let total: f32 = shares.iter().sum();
+            shares.iter_mut().for_each(|share| *share /= total);
         }
-    }
-
-    /// Each move's entries, measured share and predicted share.
-    fn moves(&self) -> impl Iterator<Item = (&Entries, f32, f32)> {
-        self.examples.iter().zip(&self.predicted).flat_map(|(example, predicted)| {
-            let moves = example.moves.iter().zip(&example.shares).zip(predicted);
-            moves.map(|((entries, &measured), &predicted)| (entries, measured, predicted))
-        })
     }
 
     /// The variance of a measured share, for each unit of predicted share.
     fn noise(&self) -> f32 {
-        let (sum, count) =
-            self.moves().fold((0.0, 0.0), |(sum, count), (_, measured, predicted)| {
-                (
-                    sum + f64::from((measured - predicted).powi(2) / predicted.max(measured / 4.0)),
-                    count + 1.0,
-                )
-            });
-        ((sum / count) as f32).max(LEAST_NOISE)
+        let misfit = |(&measured, &predicted): (&f32, &f32)| {
+            f64::from((measured - predicted).powi(2) / predicted.max(measured / 4.0))
+        };
+        let sum: f64 = self.measured.iter().zip(&self.predicted).map(misfit).sum();
+        (sum as f32 / self.measured.len() as f32).max(LEAST_NOISE)
     }
 
     /// The gradient of the log-likelihood.
     fn slope(&self) -> Vec<f32> {
-        let mut sums = Box::new([0.0; ENTRY_SLOTS]);
-        self.moves().for_each(|(entries, measured, predicted)| {
-            scatter(&mut sums, entries, measured - predicted)
-        });
-        self.to_parameters(&sums, |coefficient| coefficient)
+        let mut misses = self.measured.clone();
+        add_multiple(&mut misses, -1.0, &self.predicted);
+        self.by_parameter(&misses, |coefficient| coefficient)
     }
 
     /// The likelihood's curvature times a `direction`.
     fn curve(&self, direction: &[f32]) -> Vec<f32> {
-        let (changes, mut sums) = (self.to_entries(direction), Box::new([0.0; ENTRY_SLOTS]));
-        let mut by_move = Vec::new();
-        for (example, predicted) in self.examples.iter().zip(&self.predicted) {
-            by_move.clear();
-            by_move.extend(example.moves.iter().map(|entries| gather(&changes, entries)));
-            let mean: f32 =
-                by_move.iter().zip(predicted).map(|(change, share)| change * share).sum();
-            for ((entries, change), share) in example.moves.iter().zip(&by_move).zip(predicted) {
-                scatter(&mut sums, entries, share * (change - mean));
-            }
+        let mut changes = self.by_move(direction);
+        for (_, span) in self.spans() {
+            let (changes, shares) = (&mut changes[span.clone()], &self.predicted[span]);
+            let mean = dot(changes, shares);
+            changes
+                .iter_mut()
+                .zip(shares)
+                .for_each(|(change, share)| *change = share * (*change - mean));
         }
-        self.to_parameters(&sums, |coefficient| coefficient)
+        self.by_parameter(&changes, |coefficient| coefficient)
     }
 
     /// Approaches the Newton step for a `slope`.
@@ -128,9 +142,8 @@ impl<'a> Problem<'a> {
         steps: usize,
         stop: &AtomicBool,
     ) -> Option<Vec<f32>> {
-        let mut masses = Box::new([0.0; ENTRY_SLOTS]);
-        self.moves().for_each(|(entries, _, predicted)| scatter(&mut masses, entries, predicted));
-        let mut diagonal = self.to_parameters(&masses, |coefficient| coefficient * coefficient);
+        let mut diagonal =
+            self.by_parameter(&self.predicted, |coefficient| coefficient * coefficient);
         add_multiple(&mut diagonal, 1.0, ridge);
 
         let (mut residual, mut step) = (slope, vec![0.0; ridge.len()]);
@@ -157,42 +170,67 @@ impl<'a> Problem<'a> {
         Some(step)
     }
 
-    fn largest_change(&self, step: &[f32]) -> f32 {
-        let changes = self.to_entries(step);
-        self.moves().map(|(entries, ..)| gather(&changes, entries).abs()).fold(0.0, f32::max)
+    /// The logarithm of each move's weight.
+    fn by_move(&self, parameters: &[f32]) -> Vec<f32> {
+        let (terms, mut by_entry) = (&*TERMS, Box::new([0.0; ENTRY_SLOTS]));
+        self.used.iter().for_each(|&entry| by_entry[entry] = terms.logarithm(entry, parameters));
+        let interplay = parameters[terms.spreads.len()..].as_chunks::<SQUARES>().0;
+        let mut by_move = Vec::with_capacity(self.measured.len());
+        for example in self.examples {
+            let mut by_square = [0.0; SQUARES];
+            for row in
+                example.changes.iter().filter_map(|&change| interplay.get(usize::from(change)))
+            {
+                add_multiple(&mut by_square, 1.0, row);
+            }
+            by_move.extend(example.moves.iter().map(|Described { entries, mv }| {
+                let tables =
+                    entries.iter().map(|&entry| by_entry[usize::from(entry) % ENTRY_SLOTS]);
+                tables.sum::<f32>() + by_square[mv.to().index()] - by_square[mv.from().index()]
+            }));
+        }
+        by_move
     }
 
-    fn to_entries(&self, parameters: &[f32]) -> ByEntry {
-        let (terms, mut values) = (&*TERMS, Box::new([0.0; ENTRY_SLOTS]));
-        self.used.iter().for_each(|&entry| values[entry] = terms.logarithm(entry, parameters));
-        values
-    }
-
-    fn to_parameters(&self, values: &ByEntry, power: impl Fn(f32) -> f32) -> Vec<f32> {
-        let (terms, mut sums) = (&*TERMS, vec![0.0; TERMS.spreads.len()]);
+    /// For each parameter, the sum over the moves of `amounts` times a `power` of its coefficient.
+    fn by_parameter(&self, amounts: &[f32], power: impl Fn(f32) -> f32) -> Vec<f32> {
+        let (terms, mut by_entry) = (&*TERMS, Box::new([0.0; ENTRY_SLOTS]));
+        let mut sums = vec![0.0; self.parameters];
+        let interplay = sums[terms.spreads.len()..].as_chunks_mut::<SQUARES>().0;
+        for (example, span) in self.spans() {
+            let mut by_square = [0.0; SQUARES];
+            for (Described { entries, mv }, amount) in example.moves.iter().zip(&amounts[span]) {
+                entries
+                    .iter()
+                    .for_each(|&entry| by_entry[usize::from(entry) % ENTRY_SLOTS] += amount);
+                by_square[mv.to().index()] += amount;
+                by_square[mv.from().index()] += amount * power(-1.0);
+            }
+            for &change in &example.changes {
+                if let Some(row) = interplay.get_mut(usize::from(change)) {
+                    add_multiple(row, 1.0, &by_square);
+                }
+            }
+        }
         for &entry in &self.used {
             for &(parameter, coefficient) in terms.of(entry) {
-                sums[usize::from(parameter)] += values[entry] * power(coefficient);
+                sums[usize::from(parameter)] += by_entry[entry] * power(coefficient);
             }
         }
         sums
     }
 }
 
-#[inline(always)]
-fn gather(values: &ByEntry, entries: &Entries) -> f32 {
-    entries.iter().map(|&entry| values[usize::from(entry) % ENTRY_SLOTS]).sum()
-}
-
-#[inline(always)]
-fn scatter(sums: &mut ByEntry, entries: &Entries, amount: f32) {
-    entries.iter().for_each(|&entry| sums[usize::from(entry) % ENTRY_SLOTS] += amount);
-}
-
+/// Eight running sums, so that the additions need not wait for each other.
 fn dot(left: &[f32], right: &[f32]) -> f32 {
-    left.iter().zip(right).map(|(left, right)| left * right).sum()
+    let ((lefts, left), (rights, right)) = (left.as_chunks::<8>(), right.as_chunks::<8>());
+    let mut sums = [0.0; 8];
+    for (left, right) in lefts.iter().zip(rights) {
+        (0..8).for_each(|lane| sums[lane] += left[lane] * right[lane]);
+    }
+    left.iter().zip(right).map(|(left, right)| left * right).chain(sums).sum()
 }
 
-fn add_multiple(sums: &mut [f32], factor: f32, amounts: &[f32]) {
+pub fn add_multiple(sums: &mut [f32], factor: f32, amounts: &[f32]) {
     sums.iter_mut().zip(amounts).for_each(|(sum, amount)| *sum += factor * amount);
 }

@@ -6,10 +6,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use super::features::{
-    BAND_WIDTH, CASTLING, CHANGES, CHECKING, ENTRIES, ENTRY_SLOTS, LIFTING, TABLES, Table,
-};
-use super::{LOG_SCALE, Layer};
+use super::features::{BAND_WIDTH, CASTLING, CHANGES, CHECKING, LIFTING, TABLES, Table};
 
 pub static TERMS: LazyLock<Terms> = LazyLock::new(Terms::new);
 
@@ -134,14 +131,5 @@ impl Terms {
         terms
             .map(|&(parameter, coefficient)| parameters[usize::from(parameter)] * coefficient)
             .sum()
-    }
-
-    pub fn layer(&self, parameters: &[f32]) -> Layer {
-        let mut layer = Box::new([0; ENTRY_SLOTS]);
-        for (entry, logarithm) in layer[..ENTRIES].iter_mut().enumerate() {
-            let scaled = self.logarithm(entry, parameters) * LOG_SCALE;
-            *logarithm = (scaled + 0.5f32.copysign(scaled)) as i16;
-        }
-        layer
     }
 }
