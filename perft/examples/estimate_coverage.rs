@@ -6,7 +6,9 @@ use std::error::Error;
 use std::sync::atomic::AtomicBool;
 
 use plyometer_movegen::{Position, Variant};
-use plyometer_perft::estimate::{Limits, Method, Settings, estimate};
+use plyometer_perft::estimate::{Estimate, Limits, Method, Settings, estimate};
+
+const REPORT_EVERY: u64 = 100;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -14,33 +16,54 @@ fn main() -> Result<(), Box<dyn Error>> {
         return Err("expected FEN DEPTH COUNT SEEDS SAMPLES [METHOD...]".into());
     };
     let position = Position::from_fen(fen, Variant::Chess960)?;
-    let (depth, truth, seeds) = (depth.parse()?, count.parse::<f64>()?, seeds.parse::<u32>()?);
+    let (depth, truth, seeds) = (depth.parse()?, count.parse::<f64>()?, seeds.parse::<u64>()?);
     let limits = Limits { samples: Some(samples.parse()?), ..Limits::default() };
     let chosen: Vec<Method> = names.iter().map(|name| name.parse()).collect::<Result<_, _>>()?;
 
-    println!("method      covered  warned  missed silently  bias");
-    for &method in if chosen.is_empty() { Method::ALL } else { &chosen } {
-        let (mut covered, mut warned, mut silent, mut sum, mut squares) = (0, 0, 0, 0.0, 0.0);
-        for seed in 1..=seeds.into() {
+    let methods = if chosen.is_empty() { Method::ALL } else { &chosen };
+    let mut scores = vec![Score::default(); methods.len()];
+
+    println!("seeds  method      covered  warned  missed silently  bias");
+    for seed in 1..=seeds {
+        for (&method, score) in methods.iter().zip(&mut scores) {
             let settings = Settings { design: method.into(), limits, seed, ..Settings::default() };
-            let found =
-                estimate(position.board(), depth, &settings, &AtomicBool::new(false), |_| ())?;
-            let covers = (found.low..=found.high).contains(&truth);
-            covered += u32::from(covers);
-            warned += u32::from(found.warning.is_some());
-            silent += u32::from(!covers && found.warning.is_none());
-            let error = 100.0 * (found.value / truth - 1.0);
-            sum += error;
-            squares += error * error;
+            score.add(
+                &estimate(position.board(), depth, &settings, &AtomicBool::new(false), |_| ())?,
+                truth,
+            );
+            if seed % REPORT_EVERY == 0 || seed == seeds {
+                println!("{seed:5}  {method:10}  {}", score.row(seed as f64));
+            }
         }
-        let runs = f64::from(seeds);
-        let [covered, warned, silent] =
-            [covered, warned, silent].map(|n| 100.0 * f64::from(n) / runs);
-        let bias = sum / runs;
-        let bias_error = ((squares / runs - bias * bias) / (runs - 1.0)).sqrt();
-        println!(
-            "{method:10}  {covered:6.1}% {warned:6.1}% {silent:15.1}%  {bias:+.4}% +/- {bias_error:.4}%"
-        );
     }
     Ok(())
+}
+
+/// Sums over the seeds, of percentages.
+#[derive(Clone, Default)]
+struct Score {
+    covered: f64,
+    warned: f64,
+    missed_silently: f64,
+    errors: f64,
+    squared_errors: f64,
+}
+
+impl Score {
+    fn add(&mut self, found: &Estimate, truth: f64) {
+        let (covers, warns) = ((found.low..=found.high).contains(&truth), found.warning.is_some());
+        let error = 100.0 * (found.value / truth - 1.0);
+        self.covered += 100.0 * f64::from(covers);
+        self.warned += 100.0 * f64::from(warns);
+        self.missed_silently += 100.0 * f64::from(!covers && !warns);
+        self.errors += error;
+        self.squared_errors += error * error;
+    }
+
+    fn row(&self, runs: f64) -> String {
+        let [covered, warned, silent, bias] =
+            [self.covered, self.warned, self.missed_silently, self.errors].map(|sum| sum / runs);
+        let bias_error = ((self.squared_errors / runs - bias * bias) / (runs - 1.0)).sqrt();
+        format!("{covered:6.1}% {warned:6.1}% {silent:15.1}%  {bias:+.4}% +/- {bias_error:.4}%")
+    }
 }

@@ -4,10 +4,10 @@ use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use plyometer_movegen::{Board, Position, Variant};
+use plyometer_perft::Depth;
 use plyometer_perft::estimate::{
     Allocation, Design, Error, Estimate, Limits, Method, Settings, Warning, estimate, merge,
 };
-use plyometer_perft::{Depth, exact};
 
 const START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq -";
 const KIWIPETE: &str = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq -";
@@ -76,18 +76,11 @@ fn no_switch_biases_the_estimate() {
 }
 
 #[test]
-fn chess960_and_sharp_positions_agree_with_exact_perft() {
-    let shuffled = "1r2k1r1/1p4p1/8/8/8/8/1P4P1/1R2K1R1 w GBgb -";
-    for (fen, depth) in [(shuffled, 7), (PROMOTIONS, 7)] {
-        let (settings, stop) = (exact::Settings::default(), AtomicBool::new(false));
-        let truth =
-            exact::count(&board(fen), Depth::new(depth).unwrap(), &settings, &stop).unwrap();
+fn chess960_and_sharp_positions_agree_with_known_counts() {
+    let shuffled = "2nnrbkr/p1qppppp/8/1ppb4/6PP/3PP3/PPP2P2/BQNNRBKR w HEhe -";
+    for (fen, depth, truth) in [(shuffled, 6, 590_751_109.0), (PROMOTIONS, 7, 1_482_218_224.0)] {
         for &method in Method::ALL {
-            assert_near(
-                &run(fen, depth, &sampling(method, 20_000, 1)),
-                truth as f64,
-                (fen, method),
-            );
+            assert_near(&run(fen, depth, &sampling(method, 20_000, 1)), truth, (fen, method));
         }
     }
 }
@@ -96,6 +89,16 @@ fn chess960_and_sharp_positions_agree_with_exact_perft() {
 fn guidance_removes_most_of_the_variance() {
     let error = |method| run(START, 11, &sampling(method, 20_000, 1)).relative_error();
     assert!(error(Method::Walk) > 6.0 * error(Method::Guided));
+}
+
+#[test]
+fn a_large_fit_beats_a_small_one() {
+    let variance = |samples| {
+        let found = run(START, 8, &sampling(Method::Guided, samples, 1));
+        assert_near(&found, 84_998_978_956.0, samples);
+        found.relative_error().powi(2) * samples as f64
+    };
+    assert!(variance(5_000) > 2.0 * variance(150_000));
 }
 
 #[test]
