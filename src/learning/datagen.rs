@@ -1,7 +1,9 @@
 //! `plyometer datagen`: self-play games to train on.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use plyometer_engine::network::Network;
 use plyometer_files::Shard;
 use plyometer_train::data::{self, Job, Settings, Tally};
 
@@ -19,8 +21,11 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 10_000)]
     games: u64,
     /// The nodes after which a move's search starts no further iteration
-    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = clap::value_parser!(u64).range(1..=1_000_000_000))]
+    #[arg(long, value_name = "N", default_value_t = 200, value_parser = clap::value_parser!(u64).range(1..=1_000_000_000))]
     nodes: u64,
+    /// The network that plays [default: the built-in one]
+    #[arg(long, value_name = "FILE")]
+    network: Option<PathBuf>,
     #[command(flatten)]
     threads: Threads,
     /// Chooses the openings; shards must share it [default: the file's, or else random]
@@ -40,7 +45,9 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     note!("seed {seed}");
     let shard = args.shard.unwrap_or(Shard::WHOLE);
     let settings = Settings { nodes: args.nodes, seed, shard };
-    let job = Job { settings, games: args.games, threads: args.threads.count() };
+    let network = args.network.as_deref().map(Network::read).transpose()?;
+    let network = network.map_or_else(Network::built_in, Arc::new);
+    let job = Job { settings, games: args.games, threads: args.threads.count(), network };
     let own_games =
         args.games.saturating_sub(u64::from(shard.number()) - 1).div_ceil(shard.count().into());
 

@@ -4,6 +4,7 @@
 //! use std::num::NonZeroUsize;
 //! use std::sync::atomic::AtomicBool;
 //!
+//! use plyometer_engine::network::Network;
 //! use plyometer_files::Shard;
 //! use plyometer_train::data::{self, Job, Settings};
 //! use plyometer_train::trainer::{Dataset, Recipe, Trainer};
@@ -11,7 +12,8 @@
 //! let folder = tempfile::tempdir()?;
 //! let (games, stop) = (folder.path().join("tiny.games"), AtomicBool::new(false));
 //! let settings = Settings { nodes: 50, seed: 1, shard: Shard::WHOLE };
-//! data::generate(&games, Job { settings, games: 3, threads: NonZeroUsize::MIN }, &stop, |_| {})?;
+//! let job = Job { settings, games: 3, threads: NonZeroUsize::MIN, network: Network::built_in() };
+//! data::generate(&games, job, &stop, |_| {})?;
 //!
 //! let dataset = Dataset::load(&[games])?;
 //! let mut trainer = Trainer::new(&dataset, Recipe::default(), NonZeroUsize::MIN)?;

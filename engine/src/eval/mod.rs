@@ -1,7 +1,6 @@
-//! Static evaluation.
+//! Static evaluation: the network, except where a bare king is being chased.
 
 mod bare_king;
-mod handcrafted;
 
 use std::sync::Arc;
 
@@ -17,28 +16,24 @@ use crate::score::Score;
 /// work incrementally.
 #[derive(Clone)]
 pub struct Evaluator {
-    accumulators: Option<Accumulators>,
+    accumulators: Accumulators,
     /// The largest error added on purpose, to play more weakly.
     pub noise: i32,
 }
 
 impl Evaluator {
-    pub fn new(network: Option<Arc<Network>>) -> Self {
-        Self { accumulators: network.map(Accumulators::new), noise: 0 }
+    pub fn new(network: Arc<Network>) -> Self {
+        Self { accumulators: Accumulators::new(network), noise: 0 }
     }
 
     pub fn start_at(&mut self, root: &Position) {
-        if let Some(accumulators) = &mut self.accumulators {
-            accumulators.start_at(root);
-        }
+        self.accumulators.start_at(root);
     }
 
     /// The position at `ply` follows from its parent by `changes`, or else by a null move.
     #[inline(always)]
     pub fn record(&mut self, ply: Ply, changes: Option<Changes>) {
-        if let Some(accumulators) = &mut self.accumulators {
-            accumulators.record(ply, changes);
-        }
+        self.accumulators.record(ply, changes);
     }
 
     #[inline(always)]
@@ -49,12 +44,10 @@ impl Evaluator {
                 if let Some(units) = bare_king::evaluate(position.board()) {
                     return Score::estimate(units);
                 }
-                let units = match &mut self.accumulators {
-                    Some(accumulators) => accumulators.evaluate(cpu, position, ply),
-                    None => handcrafted::evaluate(cpu, position.board()),
-                };
                 let luck = i32::from((position.key().0 >> 24) as i16);
-                Score::estimate(units + ((luck * self.noise) >> 15))
+                Score::estimate(
+                    self.accumulators.evaluate(cpu, position, ply) + ((luck * self.noise) >> 15),
+                )
             },
         )
     }

@@ -8,6 +8,7 @@ mod kernels;
 mod odds;
 
 use std::path::Path;
+use std::sync::{Arc, LazyLock};
 
 use plyometer_files::{Error, Format};
 use plyometer_movegen::{Color, File, Piece, Square};
@@ -105,10 +106,29 @@ impl Network {
         Self { blocks: width / WIDTH_STEP, rows, output_bias, odds }
     }
 
+    /// The network that the engine was built with.
+    ///
+    /// # Panics
+    /// If it was built with a file that is not a whole network.
+    pub fn built_in() -> Arc<Self> {
+        static BUILT_IN: LazyLock<Arc<Network>> = LazyLock::new(|| {
+            let (bytes, path) =
+                (include_bytes!(env!("EMBEDDED_NETWORK")), Path::new("the built-in network"));
+            let network = FORMAT
+                .unseal(&bytes[..], path)
+                .and_then(|payload| Network::from_payload(&payload, path));
+            Arc::new(network.unwrap_or_else(|error| panic!("{error}")))
+        });
+        Arc::clone(&BUILT_IN)
+    }
+
     /// Reads a network file, and refuses a damaged one.
     pub fn read(path: &Path) -> Result<Self, Error> {
-        Self::decode(&FORMAT.read(path)?)
-            .ok_or_else(|| Error::damaged(path, "the weights do not form a network"))
+        Self::from_payload(&FORMAT.read(path)?, path)
+    }
+
+    fn from_payload(bytes: &[u8], path: &Path) -> Result<Self, Error> {
+        Self::decode(bytes).ok_or_else(|| Error::damaged(path, "the weights do not form a network"))
     }
 
     /// Writes a network file.

@@ -88,7 +88,7 @@ enum State {
 impl Searcher {
     /// A searcher with one thread and a table of this size.
     pub fn new(table_megabytes: usize) -> Result<Self, ResourceError> {
-        let evaluator = Evaluator::new(None);
+        let evaluator = Evaluator::new(Network::built_in());
         Ok(Self {
             table: Table::new(table_megabytes)?,
             memories: vec![Memory::new(evaluator.clone())],
@@ -119,8 +119,8 @@ impl Searcher {
         Ok(())
     }
 
-    /// Sets the network to evaluate with, or with `None` the built-in evaluation, and clears.
-    pub fn set_network(&mut self, network: Option<Arc<Network>>) {
+    /// Sets the network to evaluate with, and clears.
+    pub fn set_network(&mut self, network: Arc<Network>) {
         self.evaluator = Evaluator::new(network);
         self.state = State::Used;
         self.clear();

@@ -57,7 +57,7 @@ impl<'a, 'b> Runner<'a, 'b> {
         Ok(Self {
             output,
             searcher: Searcher::new(options.hash_megabytes)?,
-            odds: OddsModel::default(),
+            odds: Network::built_in().odds(),
             options,
         })
     }
@@ -108,8 +108,9 @@ impl<'a, 'b> Runner<'a, 'b> {
         if new.eval_file != old.eval_file {
             match new.eval_file.as_deref().map(Network::read).transpose() {
                 Ok(network) => {
-                    *odds = network.as_ref().map(Network::odds).unwrap_or_default();
-                    searcher.set_network(network.map(Arc::new));
+                    let network = network.map_or_else(Network::built_in, Arc::new);
+                    *odds = network.odds();
+                    searcher.set_network(network);
                 }
                 Err(error) => output.notice(format_args!("EvalFile is unchanged: {error}")),
             }

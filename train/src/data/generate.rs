@@ -2,10 +2,12 @@
 
 use std::num::NonZeroUsize;
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::thread;
 
+use plyometer_engine::network::Network;
 use plyometer_engine::{ResourceError, STACK_BYTES, Searcher};
 
 use super::file::{Settings, Store, Tally};
@@ -16,7 +18,7 @@ const NODES_PER_TABLE_MEGABYTE: u64 = 4000;
 const LARGEST_TABLE_MEGABYTES: u64 = 64;
 
 /// Games to generate.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Job {
     /// What decides the games.
     pub settings: Settings,
@@ -24,6 +26,8 @@ pub struct Job {
     pub games: u64,
     /// The games to play at once, which does not change them.
     pub threads: NonZeroUsize,
+    /// The network that plays. A file may hold the games of several.
+    pub network: Arc<Network>,
 }
 
 /// Why generation failed. Finished games are in the file.
@@ -58,6 +62,7 @@ pub fn generate(
         for _ in 0..job.threads.get() {
             let megabytes = (nodes / NODES_PER_TABLE_MEGABYTE).clamp(1, LARGEST_TABLE_MEGABYTES);
             let (mut searcher, sender) = (Searcher::new(megabytes as usize)?, sender.clone());
+            searcher.set_network(Arc::clone(&job.network));
             thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || {
                 let numbers = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
                 let _ = numbers

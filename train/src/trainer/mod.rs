@@ -54,10 +54,10 @@ impl Default for Recipe {
     fn default() -> Self {
         Self {
             width: 128,
-            epochs: 20,
-            learning_rate: 0.003,
-            weight_decay: 0.05,
-            result_weight: 0.25,
+            epochs: 8,
+            learning_rate: 0.006,
+            weight_decay: 0.3,
+            result_weight: 0.15,
             seed: 1,
         }
     }

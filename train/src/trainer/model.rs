@@ -233,7 +233,7 @@ mod tests {
         let network =
             model.with_parameters(|parameters| Network::quantise(parameters, OddsModel::default()));
         let mut searcher = Searcher::new(1).unwrap();
-        searcher.set_network(Some(Arc::new(network)));
+        searcher.set_network(Arc::new(network));
         let outputs = model.evaluate(Portable, &samples(), &mut Scratch::default());
         assert!(outputs.iter().any(|units| units.abs() > 200.0));
         for (position, units) in bench::positions().iter().zip(outputs) {
