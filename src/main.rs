@@ -5,6 +5,7 @@ mod branching;
 mod console;
 mod counting;
 mod learning;
+mod manual;
 mod matches;
 mod merge;
 mod positions;
@@ -18,7 +19,7 @@ use std::ffi::OsString;
 use std::io::{self, BufReader};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use console::{Outcome, note};
 
 /// A UCI chess engine with an engine author's instruments. Without a command it speaks UCI.
@@ -45,6 +46,7 @@ enum Command {
     Learning(learning::Command),
     Merge(merge::Args),
     Tunables(tunables::Args),
+    Manual(manual::Args),
 }
 
 /// OpenBench passes a whole `genfens` command as one argument, and `quit` as another.
@@ -74,6 +76,7 @@ fn run() -> anyhow::Result<Outcome> {
         Command::Statistics(command) => command.run(),
         Command::Learning(command) => command.run(),
         Command::Merge(args) => merge::run(args),
+        Command::Manual(args) => manual::run(&args, Cli::command()),
         Command::Tunables(args) => Ok(tunables::run(&args)),
     }
 }

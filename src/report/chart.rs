@@ -83,7 +83,6 @@ impl Chart {
     }
 
     /// Upright bars centred on each x, as in a histogram.
-    #[allow(dead_code)]
     pub fn bars(self, name: impl ToString, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
         self.with(name, Mark::Bars, points)
     }

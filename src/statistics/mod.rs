@@ -1,5 +1,6 @@
 //! Subcommands that analyse results.
 
+mod clock;
 mod figures;
 mod fit;
 mod flags;
@@ -23,6 +24,8 @@ pub enum Command {
     Plan(Box<plan::Args>),
     /// Fit a curve to solve times, and compare solvers by speed and rating
     Fit(Box<fit::Args>),
+    /// Show where the clock goes, from time logs or PGN
+    Clock(clock::Args),
 }
 
 impl Command {
@@ -31,6 +34,7 @@ impl Command {
             Self::Stats(args) => args.run(),
             Self::Plan(args) => args.run(),
             Self::Fit(args) => args.run(),
+            Self::Clock(args) => args.run(),
         }
     }
 }

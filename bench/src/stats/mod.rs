@@ -13,6 +13,7 @@
 //! # Ok::<(), plyometer_bench::stats::InvalidValue>(())
 //! ```
 
+pub mod clock;
 mod counts;
 mod elo;
 mod input;

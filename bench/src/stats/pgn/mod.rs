@@ -18,7 +18,7 @@
 //! ```
 
 mod pairing;
-mod scan;
+pub(super) mod scan;
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
@@ -27,7 +27,7 @@ use std::path::{Path, PathBuf};
 
 use super::{GameResult, LlrPath, PairCounts, ReadError, Score};
 use pairing::{Game, Group, Pairing, PlayerId};
-use scan::RawGame;
+use scan::{Comments, RawGame};
 
 const MAX_PLAYERS: usize = 100_000;
 const MAX_ENDINGS: usize = 24;
@@ -115,7 +115,7 @@ impl Tally {
     /// Streams a file, calling `progress` with the number of games read after each one.
     pub fn read(&mut self, path: &Path, mut progress: impl FnMut(u64)) -> Result<(), ReadError> {
         let games_before = self.games_read;
-        scan::scan(path, |game| {
+        scan::scan(path, Comments::Last, |game| {
             self.games_read += 1;
             progress(self.games_read);
             if let Err(flaw) = self.add(&game) {

@@ -13,6 +13,13 @@ const TELLING_PLIES: u32 = 6;
 const MAX_BOOK_PLIES: u32 = 120;
 const MAX_COMMENT_BYTES: usize = 4096;
 
+/// Which of a game's comments to keep.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Comments {
+    Last,
+    All,
+}
+
 /// One game's tags and results, as written.
 #[derive(Default)]
 pub struct RawGame {
@@ -30,6 +37,12 @@ pub struct RawGame {
     pub book: Option<u64>,
     /// A hash of the first few moves.
     pub first_moves: Option<u64>,
+    /// White's and Black's, as written.
+    pub time_controls: [Option<String>; 2],
+    /// The plies before the first move, counting from the start of a whole game.
+    pub first_ply: u32,
+    /// With [`Comments::All`], what follows each move of the main line.
+    pub comments: Vec<String>,
     has_tags: bool,
     has_moves: bool,
     is_over: bool,
@@ -54,7 +67,17 @@ impl RawGame {
             *slot = Some(value);
         } else if tag == "result" {
             self.tagged_result = parse_result(&value.replace(' ', ""));
+        } else if let Some(side) = tag.strip_suffix("timecontrol") {
+            for (control, name) in self.time_controls.iter_mut().zip(["white", "black"]) {
+                if side == name || side.is_empty() && control.is_none() {
+                    *control = Some(value.clone());
+                }
+            }
         } else if tag == "fen" {
+            let field = |index| value.split_whitespace().nth(index);
+            let move_number: u16 = field(5).and_then(|number| number.parse().ok()).unwrap_or(1);
+            self.first_ply =
+                2 * u32::from(move_number.saturating_sub(1)) + u32::from(field(1) == Some("b"));
             value.split_whitespace().take(4).for_each(|field| field.hash(&mut self.moves));
             self.book = Some(self.moves.finish());
         }
@@ -88,6 +111,13 @@ impl RawGame {
     }
 }
 
+fn is_move(word: &str) -> bool {
+    let unnumbered = word.rsplit_once('.').map_or(word, |(_, rest)| rest);
+    unnumbered.starts_with(|c: char| c.is_ascii_alphabetic())
+        || unnumbered.starts_with("0-0")
+        || unnumbered == "--"
+}
+
 fn parse_result(text: &str) -> Option<GameResult> {
     match text.split_once(['-', '–', '—', '−', ':']).unwrap_or((text, text)) {
         ("1", "0") => Some(GameResult::Win),
@@ -116,16 +146,18 @@ struct Scanner<F> {
     game: RawGame,
     in_comment: bool,
     variation_depth: u32,
+    comments: Comments,
     deliver: F,
 }
 
 /// Hands each game of the file to `deliver`, in order.
 pub fn scan(
     path: &Path,
+    comments: Comments,
     deliver: impl FnMut(RawGame) -> Result<(), ReadError>,
 ) -> Result<(), ReadError> {
     let game = RawGame::default();
-    let mut scanner = Scanner { game, in_comment: false, variation_depth: 0, deliver };
+    let mut scanner = Scanner { game, in_comment: false, variation_depth: 0, comments, deliver };
     for line in TextLines::open(path)? {
         scanner.read_line(&line?)?;
     }
@@ -163,6 +195,12 @@ impl<F: FnMut(RawGame) -> Result<(), ReadError>> Scanner<F> {
         let Some(end) = end else { return "" };
         self.in_comment = false;
         self.game.close_comment();
+        if let Some(comment) = self.game.comments.last_mut()
+            && self.variation_depth == 0
+            && comment.len() < MAX_COMMENT_BYTES
+        {
+            comment.push_str(&self.game.last_comment);
+        }
         &text[end + 1..]
     }
 
@@ -188,6 +226,9 @@ impl<F: FnMut(RawGame) -> Result<(), ReadError>> Scanner<F> {
                 }
                 if self.variation_depth == 0 {
                     self.game.add_word(word);
+                    if self.comments == Comments::All && is_move(word) {
+                        self.game.comments.push(String::new());
+                    }
                 }
                 return Ok(rest);
             }

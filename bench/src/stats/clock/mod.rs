@@ -1,0 +1,76 @@
+//! Where the clock goes, from Plyometer's time logs or from any engine's PGN.
+//!
+//! ```
+//! use plyometer_bench::stats::clock::Usage;
+//!
+//! let file = tempfile::NamedTempFile::new()?;
+//! std::fs::write(&file, r#"[White "a"] [Black "b"] [TimeControl "10+1"]
+//!     1. e4 {+0.30/9 4.0s} e5 {-0.20/9 9.5s} *"#)?;
+//! let mut usage = Usage::default();
+//! usage.read(file.path())?;
+//! assert_eq!((usage.moves(), usage.closest_calls[0].seconds_left), (2, 0.5));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod games;
+mod log;
+mod notes;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use plyometer_files::TextLines;
+
+pub use self::games::{CloseCall, Spending};
+pub use self::log::PolicyUse;
+use super::ReadError;
+
+/// The use of time in any number of files.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Usage {
+    /// From time logs, by the policy's name.
+    pub policies: BTreeMap<&'static str, PolicyUse>,
+    /// From PGN, by player and move number.
+    pub players: BTreeMap<String, BTreeMap<u32, Spending>>,
+    /// From PGN, the lowest that a clock fell in each of the tightest games, lowest first.
+    pub closest_calls: Vec<CloseCall>,
+}
+
+impl Usage {
+    /// Adds a time log or a PGN file. A file without a timed move is an error.
+    pub fn read(&mut self, path: &Path) -> Result<(), ReadError> {
+        let first = TextLines::open(path)?
+            .find(|line| line.as_ref().map_or(true, |line| line.content().is_some()));
+        let is_log =
+            first.transpose()?.is_some_and(|line| line.text.trim_start().starts_with("{\""));
+        let before = self.moves();
+        if is_log {
+            self.read_log(path)?
+        } else {
+            self.read_games(path)?
+        }
+        if self.moves() == before {
+            return Err(ReadError::content(
+                path,
+                None,
+                "neither a time log nor PGN with move times",
+            ));
+        }
+        Ok(())
+    }
+
+    /// The timed moves that were read.
+    pub fn moves(&self) -> u64 {
+        let logged: u64 = self.policies.values().map(|policy| policy.moves).sum();
+        logged
+            + self.players.values().flat_map(BTreeMap::values).map(|spent| spent.moves).sum::<u64>()
+    }
+
+    /// The share of logged time that was thrown away, if any time was logged.
+    pub fn wasted_share(&self) -> Option<f64> {
+        let total = |part: fn(&PolicyUse) -> f64| self.policies.values().map(part).sum::<f64>();
+        Some(total(|policy| policy.wasted) / total(|policy| policy.seconds))
+            .filter(|share| share.is_finite())
+    }
+}
