@@ -28,7 +28,7 @@ impl SpeedRatio {
 
     /// The factor by which the solver's times must be stretched for a log-rank test to find no
     /// difference from the reference's. This assumes no shape of curve. If both tried the same
-    /// named problems, the interval allows for that.
+    /// named problems, the test is made within each problem.
     pub fn of_attempts(reference: &Attempts, solver: &Attempts) -> Option<Self> {
         let race = Race::new(reference, solver);
         let lead = |ln_ratio: f64| race.contributions(ln_ratio.exp()).iter().sum::<f64>();
@@ -64,6 +64,8 @@ struct Wait {
 
 struct Race {
     waits: Vec<Wait>,
+    /// Whether each problem is a race of its own, between two neighbouring waits.
+    is_paired: bool,
 }
 
 impl Race {
@@ -92,12 +94,25 @@ impl Race {
         }
         // Two sorted runs, which a stable sort merges in linear time after any stretching.
         waits.sort_by(|a, b| a.is_solver.cmp(&b.is_solver).then(a.seconds.total_cmp(&b.seconds)));
-        Self { waits }
+        if is_paired {
+            waits.sort_by_key(|wait| wait.group);
+        }
+        Self { waits, is_paired }
     }
 
     /// What each group adds to the solver's lead, in correct answers beyond those expected, once
     /// its times are multiplied by `stretch`.
     fn contributions(&self, stretch: f64) -> Vec<f64> {
+        // A slower engine keeps some right answers only because it never got to drop them. Racing
+        // each problem apart gives those one vote each, instead of letting them shift the curve.
+        if self.is_paired {
+            let race = |[reference, solver]: &[Wait; 2]| {
+                let seconds = solver.seconds * stretch;
+                f64::from(solver.solved && seconds < reference.seconds)
+                    - f64::from(reference.solved && reference.seconds < seconds)
+            };
+            return self.waits.as_chunks().0.iter().map(race).collect();
+        }
         let mut waits = self.waits.clone();
         waits.iter_mut().filter(|wait| wait.is_solver).for_each(|wait| wait.seconds *= stretch);
         waits.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
