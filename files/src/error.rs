@@ -56,7 +56,7 @@ pub enum Problem {
     /// The numbered line exceeds [`MAX_LINE_BYTES`](crate::MAX_LINE_BYTES).
     #[error("line {0} is longer than {limit} bytes", limit = crate::MAX_LINE_BYTES)]
     LongLine(u64),
-    /// Text was expected, but the numbered line has a NUL byte.
+    /// Text was expected, but the numbered line has a NUL byte inside it.
     #[error("line {0} holds binary data, not text")]
     Binary(u64),
 }

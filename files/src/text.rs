@@ -90,16 +90,21 @@ impl TextLines {
             if buffer.is_empty() && bytes.is_empty() {
                 return Ok(None);
             }
-            let end = buffer.iter().position(|byte| matches!(byte, b'\n' | b'\r' | 0));
+            let end = buffer.iter().position(|byte| matches!(byte, b'\n' | b'\r'));
             let (taken, terminator) = (end.unwrap_or(buffer.len()), end.map(|end| buffer[end]));
             bytes.extend(&buffer[..taken]);
             self.source.consume(taken + usize::from(end.is_some()));
             match terminator {
                 _ if bytes.len() > MAX_LINE_BYTES => return Err(Problem::LongLine(self.number)),
-                Some(0) => return Err(Problem::Binary(self.number)),
+
                 Some(b'\r') if self.source.fill_buf()?.starts_with(b"\n") => self.source.consume(1),
                 None if taken > 0 => continue,
                 _ => {}
+            }
+            // Some widely copied suites end every line with a NUL byte.
+            while bytes.pop_if(|byte| *byte == 0).is_some() {}
+            if bytes.contains(&0) {
+                return Err(Problem::Binary(self.number));
             }
             return Ok(Some(Line { number: self.number, text: decode_text(&bytes).into_owned() }));
         }

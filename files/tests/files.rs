@@ -77,10 +77,11 @@ fn every_encoding_gives_the_same_numbered_lines() {
     let text = "# title\nRéti\n\n  last";
     let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
     gzip.write_all(text.as_bytes()).unwrap();
-    let encodings: [Vec<u8>; 7] = [
+    let encodings: [Vec<u8>; 8] = [
         text.into(),
         text.replace('\n', "\r\n").into(),
         text.replace('\n', "\r").into(),
+        text.replace('\n', "\0\n").into(),
         format!("\u{feff}{text}\n").into(),
         text.chars().map(|c| c as u8).collect(),
         format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),

@@ -1,13 +1,13 @@
 //! A file of problems.
 
-use std::io::{self, Read};
+use std::io;
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use plyometer_files::{Error, Line, decode_text, open_text};
+use plyometer_files::{Error, TextLines};
 use shakmaty::CastlingMode;
 
 use super::{Attempt, Problem, attempt};
@@ -39,8 +39,15 @@ impl Suite {
     pub fn read(path: &Path, chess960: bool) -> Result<(Self, Skipped), SuiteError> {
         let mode = CastlingMode::from_chess960(chess960);
         let (mut problems, mut skipped) = (Vec::new(), Skipped::default());
-        for (text, number) in read_text(path)?.lines().zip(1..) {
-            let line = Line { number, text: text.to_owned() };
+        let mut bytes = 0;
+        for line in TextLines::open(path)? {
+            let line = line?;
+            bytes += line.text.len() as u64 + 1;
+            if bytes > MAX_SUITE_BYTES {
+                return Err(
+                    Error::new(path, io::Error::other("a suite may have at most 256 MiB")).into()
+                );
+            }
             match line.content().map(|text| Problem::read(text, line.number, mode)) {
                 Some(Ok(problem)) => problems.push(problem),
                 Some(Err(error)) => skipped.add(line.number, error),
@@ -105,16 +112,4 @@ impl Suite {
             checksum.finalize()
         )
     }
-}
-
-/// Widely copied suites end each line with a NUL byte, which `TextLines` takes for binary data.
-fn read_text(path: &Path) -> Result<String, Error> {
-    let mut bytes = Vec::new();
-    let read = open_text(path)?.take(MAX_SUITE_BYTES + 1).read_to_end(&mut bytes);
-    if read.map_err(|error| Error::new(path, error))? as u64 > MAX_SUITE_BYTES {
-        return Err(Error::new(path, io::Error::other("a suite may have at most 256 MiB")));
-    }
-    bytes.retain(|&byte| byte != 0);
-    let lines = bytes.split_inclusive(|&byte| byte == b'\n').map(decode_text);
-    Ok(lines.collect::<String>().replace("\r\n", "\n").replace('\r', "\n"))
 }
