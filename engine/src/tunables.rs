@@ -55,6 +55,7 @@ pub fn all() -> &'static [Tunable] {
 tunables! {
     aspiration_depth = 4 in 2..=8;
     aspiration_margin = 16 in 5..=60;
+    fail_low_expected_fall = 30 in 0..=80;
     aspiration_growth_percent = 50 in 20..=150;
 
     reverse_futility_depth = 9 in 4..=14;
@@ -77,6 +78,7 @@ tunables! {
     history_pruning_margin = 3200 in 1000..=8000;
     quiet_exchange_margin = 26 in 8..=80;
     noisy_exchange_margin = 95 in 40..=200;
+    quiescence_moves = 2 in 1..=6;
     quiescence_futility_margin = 150 in 50..=350;
     quiescence_exchange_margin = 20 in 0..=150;
 
@@ -94,6 +96,7 @@ tunables! {
     reduction_worsening = 700 in 0..=2000;
     reduction_check = 900 in 0..=2000;
     reduction_noisy_hash_move = 700 in 0..=2000;
+    reduction_refuted_siblings = 900 in 0..=2000;
     reduction_history_divisor = 10 in 4..=30;
     deeper_research_margin = 55 in 20..=150;
     shallower_research_margin = 8 in 0..=30;
@@ -101,6 +104,10 @@ tunables! {
     history_bonus_slope = 240 in 80..=500;
     history_bonus_offset = 120 in 0..=300;
     history_bonus_limit = 2000 in 800..=4000;
+    fail_low_bonus_percent = 50 in 0..=150;
+    evaluation_bonus_slope = 6 in 0..=16;
+    evaluation_bonus_limit = 900 in 200..=2500;
+    check_order_bonus = 8000 in 0..=20000;
     victim_order_weight = 16 in 4..=40;
     good_capture_history_divisor = 48 in 16..=128;
     correction_rate = 20 in 5..=60;

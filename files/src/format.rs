@@ -72,16 +72,18 @@ pub fn format_name(path: &Path) -> Result<String, Error> {
 
 /// Replaces the file at `path`, so that a crash leaves either the old contents or the new.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    let mut partial = path.as_os_str().to_owned();
+    // Behind a link, it is the linked file that must be replaced.
+    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let mut partial = target.as_os_str().to_owned();
     partial.push(".partial");
     let replace = || -> io::Result<()> {
         let mut file = File::create(&partial)?;
         file.write_all(bytes)?;
         file.sync_all()?;
-        fs::rename(&partial, path)
+        fs::rename(&partial, &target)
     };
-    // Renaming over a device, pipe or link such as /dev/stdout would destroy it.
-    let is_special = fs::symlink_metadata(path).is_ok_and(|found| !found.is_file());
+    // Renaming over a device or a pipe would destroy it.
+    let is_special = fs::symlink_metadata(&target).is_ok_and(|found| !found.is_file());
     let outcome = if is_special { fs::write(path, bytes) } else { replace() };
     outcome.map_err(|error| {
         let _ = fs::remove_file(&partial);

@@ -66,12 +66,26 @@ impl<R: Read> Records<R> {
         Err(Error::damaged(&self.path, detail))
     }
 
+    /// After a power cut, a file may have grown by blocks that were never written.
+    fn has_only_zeros_left(&mut self) -> Result<bool, Error> {
+        loop {
+            let block = self.read_up_to(1 << 16)?;
+            if block.is_empty() || block.iter().any(|&byte| byte != 0) {
+                return Ok(block.is_empty());
+            }
+        }
+    }
+
     fn read_record(&mut self) -> Result<Option<Vec<u8>>, Error> {
         let head = self.read_up_to(HEAD_BYTES)?;
         let &[length, length_checksum, payload_checksum] = head.as_chunks::<4>().0 else {
             self.torn = !head.is_empty();
             return Ok(None);
         };
+        if head.iter().all(|&byte| byte == 0) && self.has_only_zeros_left()? {
+            self.torn = true;
+            return Ok(None);
+        }
         self.verify(&length, length_checksum)?;
         let length = u64::from(u32::from_le_bytes(length));
         let payload = self.read_up_to(length)?;

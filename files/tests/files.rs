@@ -31,6 +31,8 @@ fn a_journal_cut_anywhere_in_its_last_record_resumes_before_it() {
         fs::write(&path, &whole[..length]).unwrap();
         assert_eq!(write_journal(&path, &["second"]), whole);
     }
+    fs::write(&path, [&whole[..first_only], &[0; 4096]].concat()).unwrap();
+    assert_eq!(write_journal(&path, &["second"]), whole);
 }
 
 #[test]

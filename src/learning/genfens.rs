@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use anyhow::{Context, bail};
+use anyhow::Context;
 use plyometer_engine::Searcher;
 use plyometer_movegen::{Position, Variant};
 use plyometer_train::data::random_opening;
 
-use crate::console::{Outcome, say};
+use crate::console::{Outcome, note, say};
 use crate::positions;
 
 /// A book may hold positions from which no playable opening can be reached.
@@ -33,7 +33,10 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
             }
             ("book", Some("None")) => {}
             ("book", Some(path)) => starts = positions::read_epd(Path::new(path))?,
-            _ => bail!("`{}`: expected `seed S` or `book FILE`", pair.join(" ")),
+            _ => note!(
+                "warning: `{}` is ignored; only `seed S` and `book FILE` count",
+                pair.join(" ")
+            ),
         }
     }
     let (mut searcher, mut numbers) = (Searcher::new(1)?, 0..);

@@ -46,6 +46,9 @@ pub struct Args {
     seed: u64,
     #[command(flatten)]
     threads: Threads,
+    /// Slower games to fit the chances of a win, a draw and a loss to [default: the training games]
+    #[arg(long, value_name = "FILE")]
+    odds_games: Vec<PathBuf>,
     /// Write the loss plot as an HTML page
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
@@ -65,8 +68,16 @@ impl Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
+    [&args.output]
+        .into_iter()
+        .chain(&args.state)
+        .chain(&args.html)
+        .try_for_each(|path| check_folder(path))?;
     check_output(&args.output)?;
     let dataset = Dataset::load(&args.files)?;
+    let slower =
+        (!args.odds_games.is_empty()).then(|| Dataset::load(&args.odds_games)).transpose()?;
+    let odds = slower.as_ref().unwrap_or(&dataset).odds();
     let (positions, held_out) = (dataset.training_positions(), dataset.validation_positions());
     let mut trainer = Trainer::new(&dataset, args.recipe(), args.threads.count())?;
     note!("seed {}, {positions} quiet positions to train on, {held_out} held out", args.seed);
@@ -93,7 +104,7 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     }
     drop(progress);
 
-    trainer.network().write(&args.output)?;
+    trainer.network(odds).write(&args.output)?;
     let validation_loss = trainer.epochs().last().context("no epoch was run")?.validation_loss;
     let summary = format!("Wrote {}: validation loss {validation_loss:.6}.", args.output.display());
     if args.json {
@@ -109,10 +120,14 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     Ok(Outcome::Success)
 }
 
-/// Finds out before hours of training, not after, that the result has nowhere safe to go.
-fn check_output(path: &Path) -> anyhow::Result<()> {
+/// Finds out before hours of training, not after, that the result has nowhere to go.
+fn check_folder(path: &Path) -> anyhow::Result<()> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
     ensure!(folder.is_none_or(Path::is_dir), "{}: there is no such folder", path.display());
+    Ok(())
+}
+
+fn check_output(path: &Path) -> anyhow::Result<()> {
     let is_network = || plyometer_files::format_name(path).is_ok_and(|name| name == "network");
     let holds_data = path.metadata().is_ok_and(|found| found.len() > 0);
     ensure!(

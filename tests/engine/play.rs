@@ -62,6 +62,7 @@ fn absurd_positions_get_legal_moves() {
         ("3Q4/1Q4Q1/4Q3/2Q4R/Q4Q2/3Q4/1Q4Rp/1K1BBNNk w - -", "depth 4"),
         ("QQQQQQBk/Q6B/Q6Q/Q6Q/Q6Q/Q6Q/Q6Q/KQQQQQQQ w - - 0 1", "depth 1"),
         ("rnbqkbnr/pppppppp/8/8/8/N2NNNNN/PPPPPPPP/RNBQKBNR w KQkq - 0 1", "depth 6"),
+        ("qqqqkqqq/qqqqqqqq/8/8/8/8/QQQQQQQQ/QQQQKQQQ w - - 0 1", "depth 1"),
         ("qqqqkqqq/qqqqqqqq/qqqqqqqq/8/8/QQQQQQQQ/QQQQQQQQ/QQQQKQQQ w - - 0 1", "movetime 50"),
         ("4k3/8/8/p1p1p1p1/P1P1P1P1/8/8/4K3 w - - 0 1", "nodes 300000"),
     ] {
@@ -96,4 +97,12 @@ fn a_bare_king_is_mated_even_at_the_weakest_setting() {
         }
         assert!(referee(fen, moves.split_whitespace()).is_checkmate(), "{fen}:{moves}");
     }
+}
+
+#[test]
+fn go_mate_finds_short_mates_that_pruning_hides_and_gives_up_on_others() {
+    let mut engine = Session::start();
+    let zugzwang = engine.ask("position fen kbK5/pp6/1P6/8/8/8/8/R7 w\ngo mate 2");
+    assert_eq!((zugzwang.best_move(), number(zugzwang.last_line(), "mate")), ("a1a6", 2));
+    assert!(engine.ask("position startpos\ngo mate 2").last_line().contains("score cp"));
 }

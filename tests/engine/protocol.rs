@@ -121,7 +121,8 @@ fn a_closed_output_ends_the_engine_quietly() {
         .unwrap();
     drop(child.stdout.take());
     let mut input = child.stdin.take().unwrap();
-    input.write_all(b"go infinite\n").unwrap();
+    input.write_all(b"go depth 99\n").unwrap();
+    drop(input);
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty());
 }

@@ -9,7 +9,7 @@ use crate::{Budget, IterationRecord, Policy, Record, Stop};
 const FIRST_RESULT_SHARE: f64 = 0.6;
 /// An iteration under way may pass the allowed time by this factor, as finishing it is cheap.
 const OVERRUN: f64 = 1.3;
-/// Falls, in centipawns, that earn none and all of the extension.
+/// Falls, with a pawn at about 100, that earn none and all of the extension.
 const HARMLESS_FALL: f64 = 12.0;
 const ALARMING_FALL: f64 = 70.0;
 /// The iterations whose best score a fall is measured from.
@@ -36,7 +36,7 @@ pub struct Iteration {
     pub elapsed: Duration,
     /// The total nodes.
     pub nodes: u64,
-    /// The best score, in centipawns.
+    /// The best score, with a pawn at about 100.
     pub score: i32,
     /// Whether the best move differs from the last iteration's.
     pub best_move_changed: bool,
@@ -129,8 +129,10 @@ impl Manager {
     pub fn finish(self, elapsed: Duration, stop: Stop) -> (Record, Experience) {
         let was_aborted = matches!(stop, Stop::Timer | Stop::External);
         let wasted = elapsed.saturating_sub(self.last_result_at).as_secs_f64();
-        // A forced move's one iteration is too shallow to measure the next fall from.
-        let score = self.scores.last().filter(|_| stop != Stop::Forced).copied();
+        // A forced move's score is too shallow to measure a fall from, and a stopped search may
+        // have been pondering a position that never came.
+        let score =
+            self.scores.last().filter(|_| !matches!(stop, Stop::Forced | Stop::External)).copied();
         let record = Record {
             policy: self.policy,
             target: self.budget.target().as_secs_f64(),

@@ -18,7 +18,7 @@
 //! let dataset = Dataset::load(&[games])?;
 //! let mut trainer = Trainer::new(&dataset, Recipe::default(), NonZeroUsize::MIN)?;
 //! trainer.run_epoch(&stop, |_| {});
-//! trainer.network().write(&folder.path().join("tiny.network"))?;
+//! trainer.network(dataset.odds()).write(&folder.path().join("tiny.network"))?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 

@@ -5,7 +5,7 @@ use plyometer_movegen::{Board, Color, Role, Square};
 
 const SURE_WIN: i32 = 3000;
 
-/// The score for the side to move, if one side has only a king and the other can force mate.
+/// The score for the side to move, if one side has only a king and the result is sure.
 #[inline(always)]
 pub fn evaluate(board: &Board) -> Option<i32> {
     let weak = Color::ALL.into_iter().find(|&color| !board.side(color).has_several())?;
@@ -27,7 +27,8 @@ fn chase(board: &Board, weak: Color) -> Option<i32> {
         let off_the_other_diagonal = if bishops_on(true) { file + rank - 7 } else { file - rank };
         60 * off_the_other_diagonal.abs()
     } else {
-        return None;
+        // Without pawns, two knights or less cannot force mate.
+        return (count(Role::Pawn) == 0 && count(Role::Knight) <= 2).then_some(0);
     };
     if board.turn() == weak && board.legal_moves().is_empty() {
         return Some(0);

@@ -2,6 +2,7 @@
 
 mod bare_king;
 
+use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
 use plyometer_movegen::cpu::Cpu;
@@ -18,12 +19,23 @@ use crate::score::Score;
 pub struct Evaluator {
     accumulators: Accumulators,
     /// The largest error added on purpose, to play more weakly.
-    pub noise: i32,
+    noise: i32,
+    /// Decides which positions get which error.
+    salt: u64,
 }
 
 impl Evaluator {
     pub fn new(network: Arc<Network>) -> Self {
-        Self { accumulators: Accumulators::new(network), noise: 0 }
+        Self { accumulators: Accumulators::new(network), noise: 0, salt: 0 }
+    }
+
+    pub fn noise(&self) -> i32 {
+        self.noise
+    }
+
+    /// The errors are new each time, so that an opponent cannot replay a win.
+    pub fn set_noise(&mut self, noise: i32) {
+        (self.noise, self.salt) = (noise, RandomState::new().hash_one(()) | 1);
     }
 
     pub fn start_at(&mut self, root: &Position) {
@@ -44,7 +56,7 @@ impl Evaluator {
                 if let Some(units) = bare_king::evaluate(position.board()) {
                     return Score::estimate(units);
                 }
-                let luck = i32::from((position.key().0 >> 24) as i16);
+                let luck = i32::from((position.key().0.wrapping_mul(self.salt) >> 48) as i16);
                 Score::estimate(
                     self.accumulators.evaluate(cpu, position, ply) + ((luck * self.noise) >> 15),
                 )

@@ -20,15 +20,53 @@ impl Arrival {
     pub fn new(piece: Piece, square: Square) -> Self {
         Self((piece.index() * 64 + square.index()) as u16)
     }
+
+    #[inline(always)]
+    pub fn is_on(self, square: Square) -> bool {
+        self != Self::NONE && Square::from_index(self.0.into()) == square
+    }
 }
 
-/// What a quiet move's history is looked up by, besides the move.
-#[derive(Clone, Copy)]
+/// What quiet moves are ordered by, besides themselves.
 pub struct QuietContext {
     /// The squares that the opponent attacks.
     pub threats: Bitboard,
-    /// The moves one and two plies ago.
-    pub earlier: [Arrival; 2],
+    /// By role, the squares from which a piece would give check.
+    pub checks: [Bitboard; 6],
+    /// The moves one, two and four plies ago.
+    pub earlier: [Arrival; 3],
+}
+
+impl QuietContext {
+    /// For a node that searches no quiet move.
+    pub const BLANK: Self = Self {
+        threats: Bitboard::EMPTY,
+        checks: [Bitboard::EMPTY; 6],
+        earlier: [Arrival::NONE; 3],
+    };
+
+    #[inline(always)]
+    pub fn key(&self, position: &Position, mv: Move) -> QuietKey {
+        let situation = 4 * position.turn() as u8
+            + 2 * u8::from(self.threats.contains(mv.from()))
+            + u8::from(self.threats.contains(mv.to()));
+        QuietKey { mv, piece: position.mover(mv), situation, earlier: self.earlier }
+    }
+
+    /// Whether `mv` gives direct check from a square that is not attacked.
+    #[inline(always)]
+    pub fn checks_safely(&self, position: &Position, mv: Move) -> bool {
+        (self.checks[position.mover(mv).role().index()] & !self.threats).contains(mv.to())
+    }
+}
+
+/// Where a quiet move's history is kept.
+#[derive(Clone, Copy)]
+pub struct QuietKey {
+    mv: Move,
+    piece: Piece,
+    situation: u8,
+    earlier: [Arrival; 3],
 }
 
 pub struct History {
@@ -50,29 +88,38 @@ impl History {
     }
 
     #[inline(always)]
-    pub fn quiet(&self, position: &Position, context: &QuietContext, mv: Move) -> i32 {
-        let (piece, to) = (position.mover(mv).index(), mv.to().index());
-        let [last, before_last] = context.earlier;
-        i32::from(self.quiet[situation(position, context, mv)][mv.from().index()][to])
-            + i32::from(self.continuation[usize::from(last.0)][piece][to])
-            + i32::from(self.continuation[usize::from(before_last.0)][piece][to])
+    pub fn quiet(&self, key: QuietKey) -> i32 {
+        let (from, to) = (key.mv.from().index(), key.mv.to().index());
+        let after = |index: usize| {
+            i32::from(self.continuation[usize::from(key.earlier[index].0)][key.piece.index()][to])
+        };
+        i32::from(self.quiet[usize::from(key.situation)][from][to])
+            + after(0)
+            + after(1)
+            + after(2) / 2
     }
 
     #[inline(always)]
-    pub fn reward_quiet(
-        &mut self,
-        position: &Position,
-        context: &QuietContext,
-        mv: Move,
-        bonus: i32,
-    ) {
-        let (piece, to) = (position.mover(mv).index(), mv.to().index());
-        nudge(&mut self.quiet[situation(position, context, mv)][mv.from().index()][to], bonus);
-        for earlier in context.earlier {
+    pub fn reward_quiet(&mut self, key: QuietKey, bonus: i32) {
+        self.reward_quiet_alone(key, bonus);
+        for earlier in key.earlier {
             if earlier != Arrival::NONE {
-                nudge(&mut self.continuation[usize::from(earlier.0)][piece][to], bonus);
+                nudge(
+                    &mut self.continuation[usize::from(earlier.0)][key.piece.index()]
+                        [key.mv.to().index()],
+                    bonus,
+                );
             }
         }
+    }
+
+    /// Rewards the move regardless of what came before it.
+    #[inline(always)]
+    pub fn reward_quiet_alone(&mut self, key: QuietKey, bonus: i32) {
+        nudge(
+            &mut self.quiet[usize::from(key.situation)][key.mv.from().index()][key.mv.to().index()],
+            bonus,
+        );
     }
 
     #[inline(always)]
@@ -99,13 +146,6 @@ pub fn bonus(depth: Depth) -> i32 {
 pub fn nudge(counter: &mut i16, bonus: i32) {
     let (value, bonus) = (i32::from(*counter), bonus.clamp(-LIMIT / 4, LIMIT / 4));
     *counter = (value + bonus - value * bonus.abs() / LIMIT) as i16;
-}
-
-#[inline(always)]
-fn situation(position: &Position, context: &QuietContext, mv: Move) -> usize {
-    4 * position.turn().index()
-        + 2 * usize::from(context.threats.contains(mv.from()))
-        + usize::from(context.threats.contains(mv.to()))
 }
 
 /// Kings are never captured, so their row serves promotions that capture nothing.

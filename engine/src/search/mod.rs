@@ -6,6 +6,7 @@ mod control;
 mod correction;
 mod exchange;
 mod history;
+mod learning;
 mod limits;
 mod mode;
 mod moves;
@@ -43,7 +44,7 @@ pub use self::study::Study;
 use self::table::Table;
 pub use self::tablebase::Tablebases;
 use self::worker::{Memory, Worker};
-use crate::depth::{Depth, Ply};
+use crate::depth::Ply;
 use crate::eval::Evaluator;
 use crate::game::Game;
 use crate::network::Network;
@@ -145,6 +146,13 @@ impl Searcher {
         }
     }
 
+    /// Gives the table's memory back to the system until the next search.
+    pub(crate) fn release_table(&mut self) {
+        if let Ok(table) = Table::new(self.table.megabytes()) {
+            (self.table, self.state) = (table, State::Untouched);
+        }
+    }
+
     /// Takes the cost of first touching the table now, rather than on the clock.
     pub(crate) fn warm_up(&mut self) {
         if self.state == State::Untouched {
@@ -180,35 +188,40 @@ impl Searcher {
         }
         let noise = limits.strength.map_or(0, Strength::noise);
         // The table holds evaluations, which must not outlive their errors.
-        if noise != self.memories[0].evaluator.noise {
+        if noise != self.memories[0].evaluator.noise() {
             self.clear();
-            self.memories[0].evaluator.noise = noise;
+            self.memories[0].evaluator.set_noise(noise);
         }
         self.state = State::Used;
         self.table.start_search();
 
         let totals = Totals::default();
         let tablebases = self.tablebases.as_ref().filter(|_| limits.strength.is_none());
-        let choices = moves.len() as u64;
-        let known_score = tablebases.and_then(|tables| tables.filter_root(game, &mut moves));
-        totals.tablebase_hits.store(known_score.map_or(0, |_| choices), Relaxed);
+        let prospects = tablebases.and_then(|tables| tables.rank_root(game, &moves));
+        totals.tablebase_hits.store(prospects.as_ref().map_or(0, Vec::len) as u64, Relaxed);
         // Once the root is solved, probes would only hide the way to mate.
-        let tablebases = tablebases.filter(|_| known_score.is_none());
-        let root =
-            Root::new(&moves, legal.len(), known_score, limits.lines.map_or(1, NonZeroUsize::get));
-        let shape =
-            plyometer_timeman::Root { moves: moves.len(), in_check: game.position().is_check() };
+        let tablebases = tablebases.filter(|_| prospects.is_none());
+        let root = Root::new(
+            &moves,
+            legal.len(),
+            prospects.as_deref(),
+            limits.lines.map_or(1, NonZeroUsize::get),
+        );
+        let shape = plyometer_timeman::Root {
+            moves: root.choices().count(),
+            in_check: game.position().is_check(),
+        };
         let manager =
             limits.budget.map(|budget| Manager::new(limits.policy, budget, shape, self.experience));
 
-        let (table, path, last) = (&self.table, self.path, limits.depth.unwrap_or(Depth::MAX));
+        let (table, path) = (&self.table, self.path);
         let (own, others) = self.memories.split_first_mut().expect("there is at least one thread");
         let control =
             Control::new(&totals, Some(Leader { limits, signals, started, manager, observer }));
         let mut leader = Worker::new(own, table, tablebases, game, control, root.clone());
         let mut helper_lines = vec![Vec::new(); others.len()];
         let mut lead = || {
-            deepen(&mut leader, path, last);
+            deepen(&mut leader, path, limits);
             totals.leader_finished.store(true, Relaxed);
         };
         match self.pool.as_ref().filter(|_| limits.strength.is_none()) {
@@ -219,7 +232,7 @@ impl Searcher {
                         let control = Control::new(&totals, None);
                         let mut helper =
                             Worker::new(memory, table, tablebases, game, control, root.clone());
-                        deepen(&mut helper, path, last);
+                        deepen(&mut helper, path, limits);
                         *lines = helper.root.lines;
                     });
                 }
@@ -242,8 +255,12 @@ impl Searcher {
     }
 }
 
-fn deepen(worker: &mut Worker, path: Path, last: Depth) {
-    with_cpu!(path, cpu => worker.deepen(cpu, last));
+fn deepen(worker: &mut Worker, path: Path, limits: &Limits) {
+    if limits.seeks_short_mate() {
+        worker.deepen(Techniques::EXHAUSTIVE, limits.last_depth());
+    } else {
+        with_cpu!(path, cpu => worker.deepen(cpu, limits.last_depth()));
+    }
 }
 
 /// A helper's line wins if it scores higher from at least as deep, or proves a quicker win.

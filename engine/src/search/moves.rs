@@ -1,10 +1,11 @@
 //! The loop over a node's moves.
 
-use arrayvec::ArrayVec;
-use plyometer_movegen::{Move, Position};
+use plyometer_movegen::cpu::Cpu;
+use plyometer_movegen::{Bitboard, Move, Position, attacks};
 
 use super::control::Searched;
-use super::history::{self, QuietContext};
+use super::history::QuietContext;
+use super::learning::Failures;
 use super::mode::{Mode, Technique};
 use super::node::{Best, Node, Query};
 use super::picker::Picker;
@@ -15,8 +16,12 @@ use crate::depth::{Depth, Ply};
 use crate::score::{Score, Window};
 use crate::tunables as tuned;
 
-/// Moves that were searched and did not cut off. Later ones than these go unpunished.
-type Failures = ArrayVec<Move, 32>;
+/// How the loop over a node's moves ended.
+pub enum Verdict {
+    Searched(Best),
+    /// Shallow searches cut off. Storing that at full depth would spare the node a real search for ever.
+    Guessed(Score),
+}
 
 /// A move that is about to be searched.
 #[derive(Clone, Copy)]
@@ -25,12 +30,17 @@ pub struct Candidate {
     /// Its place in the order, counting from 1.
     pub number: i32,
     pub is_noisy: bool,
+    pub checks_safely: bool,
     pub history: i32,
 }
 
 impl Worker<'_> {
     #[inline(always)]
-    pub fn search_moves<const PV: bool>(&mut self, mode: impl Mode, node: &Node) -> Searched<Best> {
+    pub fn search_moves<const PV: bool>(
+        &mut self,
+        mode: impl Mode,
+        node: &Node,
+    ) -> Searched<Verdict> {
         let Node { position, ply, .. } = *node;
         let is_root = PV && ply == Ply::ROOT;
         let context = self.quiet_context(mode, position, ply);
@@ -59,8 +69,9 @@ impl Worker<'_> {
             }
             let depth = match self.test_singularity::<PV>(mode, node, mv)? {
                 Singularity::Extend(plies) => node.query.depth - 1 + plies,
-                Singularity::MultiCut(score) => return Ok(Best { score, mv: None }),
+                Singularity::MultiCut(score) => return Ok(Verdict::Guessed(score)),
             };
+            self.frame(ply).quiet = (!candidate.is_noisy).then(|| context.key(position, mv));
             if is_root {
                 self.start_root_move(mv, number);
             }
@@ -88,8 +99,10 @@ impl Worker<'_> {
         }
         if number == 0 {
             best.score = score_without_moves(node);
+        } else if best.mv.is_none() {
+            self.learn_from_failing_low(mode, node);
         }
-        Ok(best)
+        Ok(Verdict::Searched(best))
     }
 
     #[inline(always)]
@@ -99,9 +112,25 @@ impl Worker<'_> {
         position: &Position,
         ply: Ply,
     ) -> QuietContext {
+        let (cpu, board, them) = (mode.cpu(), position.board(), !position.turn());
+        let (king, occupied) = (board.king(them), board.occupied());
+        let (diagonal, straight) =
+            (cpu.diagonal_attacks(king, occupied), cpu.straight_attacks(king, occupied));
         QuietContext {
-            threats: position.board().attacked_by(mode.cpu(), !position.turn()),
-            earlier: [self.frame(ply.back(1)).arrival, self.frame(ply.back(2)).arrival],
+            threats: board.attacked_by(cpu, them),
+            checks: [
+                attacks::pawn(them, king),
+                attacks::knight(king),
+                diagonal,
+                straight,
+                diagonal | straight,
+                Bitboard::EMPTY,
+            ],
+            earlier: [
+                self.frame(ply.back(1)).arrival,
+                self.frame(ply.back(2)).arrival,
+                self.frame(ply.back(4)).arrival,
+            ],
         }
     }
 
@@ -117,9 +146,15 @@ impl Worker<'_> {
         let history = if is_noisy {
             self.history.noisy(position, mv)
         } else {
-            self.history.quiet(position, context, mv)
+            self.history.quiet(context.key(position, mv))
         };
-        Candidate { mv, number, is_noisy, history }
+        Candidate {
+            mv,
+            number,
+            is_noisy,
+            checks_safely: context.checks_safely(position, mv),
+            history,
+        }
     }
 
     /// Principal variation search: a later move gets the whole window only after it has beaten
@@ -171,8 +206,14 @@ impl Worker<'_> {
             && candidate.number > 1
             && node.query.depth >= tuned::reduction_depth()
         {
-            let reduced = (*depth - reduction::late_move::<PV>(node, candidate, child.is_check()))
-                .max(Depth::ONE);
+            let reduced = (*depth
+                - reduction::late_move::<PV>(
+                    node,
+                    candidate,
+                    child.is_check(),
+                    self.frame(ply).cutoffs,
+                ))
+            .max(Depth::ONE);
             let score =
                 -self.search::<false>(mode, child, ply, Query::new(window, reduced, true))?;
             if score <= alpha {
@@ -191,37 +232,6 @@ impl Worker<'_> {
             ply,
             Query::new(window, *depth, !node.query.expects_cutoff),
         )?)
-    }
-
-    /// Rewards the move that cut off, and punishes those that were tried before it.
-    #[inline(always)]
-    fn learn_from_cutoff<M: Mode>(
-        &mut self,
-        mode: M,
-        node: &Node,
-        context: &QuietContext,
-        cutter: Candidate,
-        failures: &Failures,
-    ) {
-        if M::COUNTS_CUTOFFS {
-            self.cutoffs.all += 1;
-            self.cutoffs.by_first_move += u64::from(cutter.number == 1);
-        }
-        if !cutter.is_noisy {
-            self.frame(node.ply).killer = Some(cutter.mv);
-        }
-        if !mode.uses(Technique::History) {
-            return;
-        }
-        let (position, bonus) = (node.position, history::bonus(node.query.depth));
-        for &mv in failures.iter().chain([&cutter.mv]) {
-            let bonus = if mv == cutter.mv { bonus } else { -bonus };
-            if position.is_noisy(mv) {
-                self.history.reward_noisy(position, mv, bonus);
-            } else if !cutter.is_noisy {
-                self.history.reward_quiet(position, context, mv, bonus);
-            }
-        }
     }
 }
 

@@ -6,6 +6,7 @@ use plyometer_movegen::{Move, Position};
 use super::control::Searched;
 use super::correction::Slots;
 use super::mode::{Mode, Technique};
+use super::moves::Verdict;
 use super::table::Entry;
 use super::worker::Worker;
 use crate::depth::{Depth, Ply};
@@ -118,12 +119,17 @@ impl Worker<'_> {
         }
 
         let mut node = self.assess_node::<PV>(mode, position, ply, query, entry);
+        self.learn_from_evaluation(mode, &node);
+        self.frame(ply.next().next()).cutoffs = 0;
         if !PV && let Some(score) = self.prune_node(mode, &node)? {
             return Ok(score);
         }
         reduce_unknown_node::<PV>(mode, &mut node);
 
-        let best = self.search_moves::<PV>(mode, &node)?;
+        let best = match self.search_moves::<PV>(mode, &node)? {
+            Verdict::Searched(best) => best,
+            Verdict::Guessed(score) => return Ok(score),
+        };
         if query.excluded.is_none() && !(is_root && self.root.is_restricted()) {
             self.learn_correction(mode, &node, best);
             self.store(&node, best);
@@ -185,18 +191,6 @@ impl Worker<'_> {
             _ => corrected,
         };
         Assessment { raw, corrected, expected, slots }
-    }
-
-    /// A capture explains any gap between search and evaluation, and a bound may hide its sign.
-    #[inline(always)]
-    fn learn_correction(&mut self, mode: impl Mode, node: &Node, best: Best) {
-        if let Some(Assessment { corrected, slots, .. }) = node.assessment
-            && mode.uses(Technique::Correction)
-            && !best.mv.is_some_and(|mv| node.position.is_noisy(mv))
-            && node.query.window.bound(best.score).settles(best.score, corrected)
-        {
-            self.corrections.learn(slots, node.query.depth, best.score - corrected);
-        }
     }
 
     #[inline(always)]

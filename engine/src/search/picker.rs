@@ -199,7 +199,11 @@ impl Picker {
             #[inline(always)]
             |mv| {
                 let uses_squares = mode.uses(Technique::SquareOrder);
-                history.quiet(position, context, mv)
+                history.quiet(context.key(position, mv))
+                    + tuned::check_order_bonus()
+                        * i32::from(
+                            mode.uses(Technique::History) && context.checks_safely(position, mv),
+                        )
                     + if uses_squares { square_gain(position, mv) } else { 0 }
             },
         );
@@ -252,17 +256,16 @@ fn square_gain(position: &Position, mv: Move) -> i32 {
 
 #[cfg(test)]
 mod tests {
-    use plyometer_movegen::Bitboard;
+
     use plyometer_movegen::cpu::Portable;
 
     use super::*;
     use crate::bench;
-    use crate::search::history::Arrival;
 
     #[test]
     fn every_legal_move_comes_once_and_a_legal_hash_move_first() {
         let (history, positions) = (History::new(), bench::positions());
-        let context = QuietContext { threats: Bitboard::EMPTY, earlier: [Arrival::NONE; 2] };
+        let context = QuietContext::BLANK;
         for (position, other) in positions.iter().zip(&positions[1..]) {
             let mut legal = position.legal_moves();
             legal.sort();

@@ -123,13 +123,16 @@ pub fn prunes_move(
         tuned::noisy_exchange_margin() * depth
     } else {
         let reduced = reduction::expected_depth(node, candidate).plies();
-        if reduced <= tuned::history_pruning_depth()
+        let is_calm = node.assessment.is_some() && !candidate.checks_safely;
+        if is_calm
+            && reduced <= tuned::history_pruning_depth()
             && candidate.history < -tuned::history_pruning_margin() * depth
         {
             return true;
         }
         let hope = tuned::futility_base() + tuned::futility_margin() * reduced;
-        if reduced <= tuned::futility_depth()
+        if is_calm
+            && reduced <= tuned::futility_depth()
             && !alpha.is_decisive()
             && node.assessment.is_some_and(|assessment| assessment.corrected + hope <= alpha)
         {

@@ -1,11 +1,11 @@
 //! Plays captures and check evasions out, so that only calm positions are evaluated.
 
 use plyometer_movegen::cpu::Cpu;
-use plyometer_movegen::{Bitboard, Move, Position};
+use plyometer_movegen::{Move, Position};
 
 use super::control::Searched;
 use super::exchange;
-use super::history::{Arrival, QuietContext};
+use super::history::QuietContext;
 use super::mode::{Mode, Technique};
 use super::node::{Best, Node, Query, table_cutoff};
 use super::picker::Picker;
@@ -81,9 +81,10 @@ impl Worker<'_> {
         let context = if position.is_check() {
             self.quiet_context(mode, position, ply)
         } else {
-            QuietContext { threats: Bitboard::EMPTY, earlier: [Arrival::NONE; 2] }
+            QuietContext::BLANK
         };
         let mut picker = Picker::new(mode, node.entry.and_then(|entry| entry.best_move), None);
+        let (last_move, mut searched) = (self.frame(ply.back(1)).arrival, 0);
         loop {
             // Quiet evasions matter only until one of them avoids mate.
             let is_safe = !best.score.is_loss();
@@ -94,9 +95,14 @@ impl Worker<'_> {
             if is_safe && picker.is_at_bad_noisy() {
                 break;
             }
-            if is_safe && is_futile(mode, node, mv, window.alpha) {
+            let is_late = searched >= tuned::quiescence_moves() && !last_move.is_on(mv.to());
+            if is_safe
+                && mode.uses(Technique::MovePruning)
+                && (is_late || is_futile(mode, node, mv, window.alpha))
+            {
                 continue;
             }
+            searched += 1;
             let mut child = *position;
             self.play(&mut child, ply, mv)?;
             let score = -self.quiesce::<PV>(mode, &child, ply.next(), -window)?;
@@ -122,6 +128,5 @@ fn is_futile(mode: impl Mode, node: &Node, mv: Move, alpha: Score) -> bool {
     let needs_material =
         node.assessment.is_some_and(|assessment| assessment.corrected + margin <= alpha);
     let threshold = if needs_material { 1 } else { -tuned::quiescence_exchange_margin() };
-    mode.uses(Technique::MovePruning)
-        && !exchange::gains_at_least(mode.cpu(), node.position, mv, threshold)
+    !exchange::gains_at_least(mode.cpu(), node.position, mv, threshold)
 }

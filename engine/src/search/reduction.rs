@@ -38,7 +38,12 @@ pub fn expected_depth(node: &Node, candidate: Candidate) -> Depth {
 
 /// The plies to take off. A very promising move gets a negative answer.
 #[inline(always)]
-pub fn late_move<const PV: bool>(node: &Node, candidate: Candidate, gives_check: bool) -> i32 {
+pub fn late_move<const PV: bool>(
+    node: &Node,
+    candidate: Candidate,
+    gives_check: bool,
+    child_cutoffs: u8,
+) -> i32 {
     let hash_move = node.entry.and_then(|entry| entry.best_move);
     let hash_move_is_noisy = hash_move.is_some_and(|mv| node.position.is_noisy(mv));
     let when = |condition: bool, amount: i32| i32::from(condition) * amount;
@@ -46,6 +51,7 @@ pub fn late_move<const PV: bool>(node: &Node, candidate: Candidate, gives_check:
         + when(node.query.expects_cutoff, tuned::reduction_cut_node())
         + when(!node.improving, tuned::reduction_worsening())
         + when(hash_move_is_noisy && !candidate.is_noisy, tuned::reduction_noisy_hash_move())
+        + when(child_cutoffs > 2, tuned::reduction_refuted_siblings())
         - when(candidate.is_noisy, tuned::reduction_noisy())
         - when(node.principal, tuned::reduction_principal())
         - when(gives_check, tuned::reduction_check());

@@ -21,6 +21,8 @@ pub struct Line {
     pub score: Score,
     /// How far the score can be trusted.
     pub bound: Bound,
+    /// Whether the score is what tablebases promise.
+    pub is_solved: bool,
     /// The moves, of which there is at least one.
     pub moves: Vec<Move>,
 }

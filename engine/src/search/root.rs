@@ -1,5 +1,6 @@
 //! Iterative deepening, aspiration windows and the choice among root moves.
 
+use std::cmp::Reverse;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
@@ -9,6 +10,7 @@ use super::control::Searched;
 use super::mode::{Mode, Technique};
 use super::node::Query;
 use super::report::{Effort, Event, Line};
+use super::tablebase::Prospect;
 use super::worker::Worker;
 use crate::depth::{Depth, Ply};
 use crate::score::{Bound, Score, Window};
@@ -18,12 +20,18 @@ use crate::tunables as tuned;
 const DETAIL_AFTER: Duration = Duration::from_secs(3);
 
 #[derive(Clone)]
+struct RootMove {
+    mv: Move,
+    /// What tablebases say of it. A move is searched only once all better ones have their lines.
+    prospect: Option<Prospect>,
+    nodes: u64,
+}
+
+#[derive(Clone)]
 pub struct Root {
-    /// The moves to choose from, each with the nodes spent on it. Never empty.
-    moves: Vec<(Move, u64)>,
+    /// The moves to choose from. Never empty.
+    moves: Vec<RootMove>,
     has_every_legal_move: bool,
-    /// The result that tablebases promise, shown unless the search finds a mate.
-    known_score: Option<Score>,
     lines_wanted: usize,
     depth: Depth,
     selective_depth: usize,
@@ -40,13 +48,17 @@ impl Root {
     pub fn new(
         moves: &[Move],
         legal_moves: usize,
-        known_score: Option<Score>,
+        prospects: Option<&[Prospect]>,
         lines_wanted: usize,
     ) -> Self {
+        let root_move = |(index, &mv)| RootMove {
+            mv,
+            prospect: prospects.map(|prospects| prospects[index]),
+            nodes: 0,
+        };
         Self {
-            moves: moves.iter().map(|&mv| (mv, 0)).collect(),
-            has_every_legal_move: moves.len() == legal_moves,
-            known_score,
+            moves: moves.iter().enumerate().map(root_move).collect(),
+            has_every_legal_move: moves.len() == legal_moves && prospects.is_none(),
             lines_wanted: lines_wanted.min(moves.len()),
             depth: Depth::ZERO,
             selective_depth: 0,
@@ -73,17 +85,26 @@ impl Root {
     }
 
     pub fn allows(&self, mv: Move) -> bool {
-        self.moves.iter().any(|&(allowed, _)| allowed == mv)
-            && self.fresh.iter().all(|line| line.moves[0] != mv)
+        let open = || {
+            self.moves.iter().filter(|open| self.fresh.iter().all(|line| line.moves[0] != open.mv))
+        };
+        let is_unbeaten = |found: &RootMove| {
+            found.prospect.is_none() || open().all(|other| other.prospect <= found.prospect)
+        };
+        open().find(|open| open.mv == mv).is_some_and(is_unbeaten)
+    }
+
+    /// The moves that the first line may start with.
+    pub fn choices(&self) -> impl Iterator<Item = Move> {
+        self.moves.iter().map(|choice| choice.mv).filter(|&mv| self.allows(mv))
     }
 
     pub fn first_move(&self) -> Option<Move> {
         self.leading.iter().chain(&self.lines).map(|line| line.moves[0]).find(|&mv| self.allows(mv))
     }
 
-    fn nodes_of(&mut self, mv: Move) -> &mut u64 {
-        let found = self.moves.iter_mut().find(|(allowed, _)| *allowed == mv);
-        &mut found.expect("only allowed moves are searched").1
+    fn entry(&mut self, mv: Move) -> &mut RootMove {
+        self.moves.iter_mut().find(|entry| entry.mv == mv).expect("only allowed moves are searched")
     }
 
     /// Keeps a better move from an unfinished iteration, unless that would give up a mate.
@@ -114,12 +135,13 @@ impl Worker<'_> {
         }
         if self.root.lines.is_empty() {
             let score = self.evaluator.evaluate(mode.cpu(), self.game.position(), Ply::ROOT);
-            let moves = vec![self.root.moves[0].0];
+            let moves = self.root.choices().take(1).collect();
             self.root.lines.push(Line {
                 depth: Depth::ZERO,
                 selective_depth: 0,
                 score,
                 bound: Bound::Exact,
+                is_solved: false,
                 moves,
             });
         }
@@ -132,20 +154,21 @@ impl Worker<'_> {
             self.aspire(mode)?;
             self.root.fresh.extend(self.root.leading.take());
         }
-        self.root.fresh.sort_by_key(|line| -line.score);
+        let mut fresh = std::mem::take(&mut self.root.fresh);
+        fresh.sort_by_key(|line| Reverse((self.root.entry(line.moves[0]).prospect, line.score)));
         let former_best = self.root.lines.first().map(|line| line.moves[0]);
-        self.root.lines = std::mem::take(&mut self.root.fresh);
+        self.root.lines = fresh;
 
         let (best, score) = (self.root.lines[0].moves[0], self.root.lines[0].score);
         self.control.after_iteration(
             self.game.position(),
             score,
             former_best != Some(best),
-            *self.root.nodes_of(best),
+            self.root.entry(best).nodes,
         )?;
         // The last iteration is reported once the helpers have stopped.
-        let last = self.control.leader.as_ref().and_then(|leader| leader.limits.depth);
-        if depth < last.unwrap_or(Depth::MAX) {
+        let last = self.control.leader.as_ref().map(|leader| leader.limits.last_depth());
+        if last.is_some_and(|last| depth < last) {
             self.report(self.root.lines.clone());
         }
         Ok(())
@@ -211,7 +234,7 @@ impl Worker<'_> {
         window: Window,
         best_score: Score,
     ) -> Searched<()> {
-        *self.root.nodes_of(mv) += self.control.nodes() - self.root.nodes_before_move;
+        self.root.entry(mv).nodes += self.control.nodes() - self.root.nodes_before_move;
         if score > window.alpha {
             let Root { depth, selective_depth, .. } = self.root;
             let mut line = Line {
@@ -219,12 +242,19 @@ impl Worker<'_> {
                 selective_depth,
                 score,
                 bound: window.bound(score),
+                is_solved: false,
                 moves: self.root_line(),
             };
             line.verify_mate(self.game);
             self.root.leading = Some(line);
         }
-        self.control.after_root_move(self.root.fresh.first().map_or(best_score, |line| line.score))
+        // After failing low the score is only a bound, and the truth is usually well below it.
+        let expected = if best_score <= window.alpha && self.root.leading.is_none() {
+            best_score - tuned::fail_low_expected_fall()
+        } else {
+            best_score
+        };
+        self.control.after_root_move(self.root.fresh.first().map_or(expected, |line| line.score))
     }
 
     fn wants_detail(&self) -> bool {
@@ -242,7 +272,9 @@ impl Worker<'_> {
         let tablebase_hits = self.control.totals.tablebase_hits.load(Relaxed);
         let Some(leader) = &mut self.control.leader else { return };
         for line in lines.iter_mut().filter(|line| line.score.mate_in_plies().is_none()) {
-            line.score = self.root.known_score.unwrap_or(line.score);
+            if let Some(prospect) = self.root.entry(line.moves[0]).prospect {
+                (line.score, line.is_solved) = (prospect.score(), true);
+            }
         }
         let (elapsed, table_permille) = (leader.started.elapsed(), self.table.permille_full());
         (leader.observer)(Event::Lines(

@@ -121,6 +121,10 @@ impl Table {
         self.generation = 0;
     }
 
+    pub fn megabytes(&self) -> usize {
+        size_of_val(&*self.memory) >> 20
+    }
+
     pub fn start_search(&mut self) {
         self.generation = (self.generation + 1) % GENERATIONS;
     }

@@ -19,14 +19,26 @@ pub struct Tablebases(Tablebase<Chess>);
 
 /// What a root move leads to, from worst to best.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Prospect {
+pub(super) enum Prospect {
     Loss,
     /// Lost but for the fifty-move rule, or nearly so. More plies are better.
     SlowLoss(u32),
     Draw,
-    /// Won, with this negated distance, when only the quickest way keeps the hope of winning.
+    /// Won but for the fifty-move rule, with this negated distance.
+    SlowWin(i32),
+    /// Won, with this negated distance, when only the quickest way is sure to get there.
     UrgentWin(i32),
     Win,
+}
+
+impl Prospect {
+    pub fn score(self) -> Score {
+        match self {
+            Self::Loss => -Score::tablebase_win_at(Ply::ROOT),
+            Self::UrgentWin(_) | Self::Win => Score::tablebase_win_at(Ply::ROOT),
+            _ => Score::DRAW,
+        }
+    }
 }
 
 impl Tablebases {
@@ -67,25 +79,25 @@ impl Tablebases {
         self.0.probe_wdl_after_zeroing(&convert(position)?).ok()
     }
 
-    /// Keeps those of `moves` that preserve the best result, and returns that result.
-    pub(super) fn filter_root(&self, game: &Game, moves: &mut Vec<Move>) -> Option<Score> {
+    /// Whether any table was found.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.max_pieces() == 0
+    }
+
+    /// What each of `moves` leads to, by distance tables or failing that by result tables alone.
+    pub(super) fn rank_root(&self, game: &Game, moves: &[Move]) -> Option<Vec<Prospect>> {
         if !self.may_hold(game.position()) {
             return None;
         }
-        let prospects: Vec<_> =
-            moves.iter().map(|&mv| self.prospect(game, mv)).collect::<Option<_>>()?;
-        let best = *prospects.iter().max()?;
-        let mut prospects = prospects.into_iter();
-        moves.retain(|_| prospects.next() == Some(best));
-        let clock = i32::from(game.position().halfmove_clock());
-        Some(match best {
-            Prospect::Loss => -Score::tablebase_win_at(Ply::ROOT),
-            Prospect::UrgentWin(distance) if clock - distance <= 100 => {
-                Score::tablebase_win_at(Ply::ROOT)
-            }
-            Prospect::Win => Score::tablebase_win_at(Ply::ROOT),
-            _ => Score::DRAW,
-        })
+        let by_result = |&mv: &Move| {
+            Some(match self.result(&game.position().after(mv))? {
+                Wdl::Loss => Prospect::Win,
+                Wdl::Win => Prospect::Loss,
+                _ => Prospect::Draw,
+            })
+        };
+        let by_distance: Option<_> = moves.iter().map(|&mv| self.prospect(game, mv)).collect();
+        by_distance.or_else(|| moves.iter().map(by_result).collect())
     }
 
     fn prospect(&self, game: &Game, mv: Move) -> Option<Prospect> {
@@ -107,7 +119,8 @@ impl Tablebases {
             1 if is_sure => Prospect::Loss,
             1 => Prospect::SlowLoss(distance),
             _ if is_sure && !has_repeated(game) => Prospect::Win,
-            _ => Prospect::UrgentWin(-(distance as i32) - 1),
+            _ if clock + distance <= SURE_PLIES + 1 => Prospect::UrgentWin(-(distance as i32)),
+            _ => Prospect::SlowWin(-(distance as i32)),
         })
     }
 }

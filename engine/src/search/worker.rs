@@ -6,7 +6,7 @@ use plyometer_movegen::{Key, Move, Position};
 
 use super::control::{Aborted, Control, Searched};
 use super::correction::Corrections;
-use super::history::{Arrival, History};
+use super::history::{Arrival, History, QuietKey};
 use super::mode::Mode;
 use super::root::Root;
 use super::table::Table;
@@ -27,6 +27,10 @@ pub struct Frame {
     /// The corrected evaluation. There is none in check.
     pub evaluation: Option<Score>,
     pub killer: Option<Move>,
+    /// The move being searched, if it is quiet.
+    pub quiet: Option<QuietKey>,
+    /// The cutoffs at this ply since the search last entered the ply two above.
+    pub cutoffs: u8,
 }
 
 const BLANK_FRAME: Frame = Frame {
@@ -35,6 +39,8 @@ const BLANK_FRAME: Frame = Frame {
     arrival: Arrival::NONE,
     evaluation: None,
     killer: None,
+    quiet: None,
+    cutoffs: 0,
 };
 
 /// What a thread keeps from one search to the next.
@@ -123,6 +129,7 @@ impl<'a> Worker<'a> {
     #[inline(always)]
     pub fn pass(&mut self, child: &mut Position, ply: Ply) -> Searched<()> {
         child.pass();
+        self.frame(ply).quiet = None;
         self.table.prefetch(child.key());
         self.evaluator.record(ply.next(), None);
         self.descend(child, ply, Arrival::NONE, 0)

@@ -45,17 +45,27 @@ impl<'a, 'b> Controller<'a, 'b> {
         Self { output, runner, options: Options::default(), game, pending: Vec::new() }
     }
 
-    /// Returns once no more jobs will be queued, and those that would never end are stopped.
-    pub fn obey(mut self, inputs: &Receiver<Input>, output_closed: &Receiver<()>) {
+    /// Returns once the runner has dropped its end of `runner_done`, or is about to.
+    pub fn obey(
+        mut self,
+        inputs: &Receiver<Input>,
+        output_closed: &Receiver<()>,
+        runner_done: &Receiver<()>,
+    ) {
         loop {
             select! {
                 recv(output_closed) -> _ => return self.stop_if(|_| true),
                 recv(inputs) -> input => match input {
-                    Err(_) => return self.stop_endless(),
-                    Ok(Input { command: Command::Quit, received }) => return self.quit(received),
+                    Err(_) => break self.stop_endless(),
+                    Ok(Input { command: Command::Quit, received }) => break self.quit(received),
                     Ok(Input { command, received }) => self.handle(command, received),
                 },
             }
+        }
+        drop(self.runner);
+        select! {
+            recv(output_closed) -> _ => self.pending.iter().for_each(|task| task.signals.stop()),
+            recv(runner_done) -> _ => {}
         }
     }
 
@@ -70,6 +80,8 @@ impl<'a, 'b> Controller<'a, 'b> {
             Command::SetOption { name, value } => match self.options.set(&name, &value) {
                 Ok(Effect::None) => {}
                 Ok(Effect::ClearHash) => self.queue(Task::Clear),
+                Ok(Effect::LoadNetwork(path)) => self.queue(Task::LoadNetwork(path)),
+                Ok(Effect::OpenTablebases(folders)) => self.queue(Task::OpenTablebases(folders)),
                 Err(reason) => self.output.notice(reason),
             },
             Command::Position(setup) => self.set_position(setup),

@@ -25,8 +25,7 @@ const KEYWORDS: [&str; 12] = [
     "movetime",
     "infinite",
 ];
-/// Pruning may hide a mate for many plies, but a search for one that is not there must end.
-const MATE_SEARCH_SLACK: i32 = 20;
+
 /// Pondering wins back about this much of the time spent.
 const PONDER_BONUS: f64 = 1.25;
 
@@ -147,9 +146,8 @@ impl Go {
     }
 
     pub fn limits(&self, mover: Color, options: &Options) -> Limits {
-        let mate_depth = self.mate.map(|moves| Depth::new(2 * moves as i32 + MATE_SEARCH_SLACK));
         Limits {
-            depth: self.depth.or(mate_depth),
+            depth: self.depth,
             nodes: self.nodes,
             mate: self.mate,
             budget: self.budget(mover, options).filter(|_| !self.infinite),

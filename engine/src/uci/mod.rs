@@ -27,13 +27,17 @@ pub fn run(input: impl BufRead + Send + 'static, output: impl Write + Send) -> i
     let (to_controller, inputs) = crossbeam_channel::bounded(input::BACKLOG);
     let (to_runner, jobs) = crossbeam_channel::unbounded();
     let (report_closed, output_closed) = crossbeam_channel::bounded(1);
+    let (working, runner_done) = crossbeam_channel::bounded(0);
     let output = Output::new(output, report_closed);
     let runner = runner::Runner::new(&output).map_err(io::Error::other)?;
     // Never joined, because a read cannot be interrupted.
     thread::Builder::new().spawn(move || input::read(input, &to_controller))?;
     thread::scope(|scope| {
-        thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || runner.work(jobs))?;
-        Controller::new(&output, to_runner).obey(&inputs, &output_closed);
+        thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || {
+            runner.work(jobs);
+            drop(working);
+        })?;
+        Controller::new(&output, to_runner).obey(&inputs, &output_closed, &runner_done);
         Ok(())
     })
 }

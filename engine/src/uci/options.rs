@@ -24,8 +24,7 @@ pub struct Options {
     pub ponder: bool,
     pub move_overhead: Duration,
     pub variant: Variant,
-    pub syzygy_path: String,
-    pub eval_file: Option<PathBuf>,
+
     pub show_wdl: bool,
     pub limit_strength: bool,
     pub strength: Strength,
@@ -43,8 +42,7 @@ impl Default for Options {
             ponder: false,
             move_overhead: Duration::from_millis(20),
             variant: Variant::Standard,
-            syzygy_path: String::new(),
-            eval_file: None,
+
             show_wdl: false,
             limit_strength: false,
             strength: Strength::new(DEFAULT_ELO),
@@ -60,6 +58,8 @@ impl Default for Options {
 pub enum Effect {
     None,
     ClearHash,
+    LoadNetwork(Option<PathBuf>),
+    OpenTablebases(String),
 }
 
 type Setter<T> = Box<dyn Fn(&mut Options, T)>;
@@ -67,7 +67,7 @@ type Setter<T> = Box<dyn Fn(&mut Options, T)>;
 enum Kind {
     Spin { default: i64, range: RangeInclusive<i64>, set: Setter<i64> },
     Check(Setter<bool>),
-    Text(Setter<String>),
+    Text(fn(&mut Options, String) -> Effect),
     Policy,
     ClearHash,
 }
@@ -125,11 +125,17 @@ pub fn declarations() -> Vec<Declaration> {
             "UCI_Elo",
             spin(DEFAULT_ELO.into(), ratings, |o, elo| o.strength = Strength::new(elo as u16)),
         ),
-        ("EvalFile", Kind::Text(Box::new(|o, path| o.eval_file = optional_path(path)))),
-        ("SyzygyPath", Kind::Text(Box::new(|o, path| o.syzygy_path = path))),
+        ("EvalFile", Kind::Text(|_, path| Effect::LoadNetwork(optional_path(path)))),
+        ("SyzygyPath", Kind::Text(|_, folders| Effect::OpenTablebases(folders))),
         ("Time Policy", Kind::Policy),
         ("Time Scale", spin(100, 10..=500, |o, percent| o.time_scale = percent as f64 / 100.0)),
-        ("Time Log", Kind::Text(Box::new(|o, path| o.time_log = optional_path(path)))),
+        (
+            "Time Log",
+            Kind::Text(|o, path| {
+                o.time_log = optional_path(path);
+                Effect::None
+            }),
+        ),
     ];
     let tunable = tunables::all().iter().filter(|_| cfg!(feature = "tune")).map(|tunable| {
         let range = i64::from(*tunable.range.start())..=i64::from(*tunable.range.end());
@@ -159,7 +165,7 @@ impl Options {
             }
             Kind::Check(set) => set(self, keyword.parse().map_err(|_| refuse("true or false"))?),
             Kind::Text(set) => {
-                set(self, if value == EMPTY { String::new() } else { value.to_owned() })
+                return Ok(set(self, if value == EMPTY { String::new() } else { value.to_owned() }));
             }
             Kind::Policy => {
                 let policy = Policy::ALL.iter().find(|policy| policy.name() == keyword);

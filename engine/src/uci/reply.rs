@@ -181,8 +181,9 @@ fn write_line(
         Bound::Upper => write!(f, " upperbound")?,
     }
     if shows_wdl {
-        let [win, _, loss] =
-            odds.chances(line.score.units()).map(|chance| (1000.0 * chance) as u32);
+        let is_drawn = line.is_solved && line.score == Score::DRAW;
+        let chances = if is_drawn { [0.0, 1.0, 0.0] } else { odds.chances(line.score.units()) };
+        let [win, _, loss] = chances.map(|chance| (1000.0 * chance) as u32);
         write!(f, " wdl {win} {} {loss}", 1000 - win - loss)?;
     }
     let Effort { nodes, elapsed, table_permille, tablebase_hits } = effort;

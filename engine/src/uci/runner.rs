@@ -3,7 +3,7 @@
 use std::fs::OpenOptions;
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crossbeam_channel::Receiver;
@@ -22,6 +22,8 @@ pub enum Task {
     Ready,
     Help,
     Clear,
+    LoadNetwork(Option<PathBuf>),
+    OpenTablebases(String),
     Search {
         game: Game,
         limits: Limits,
@@ -47,6 +49,8 @@ pub struct Runner<'a, 'b> {
     output: &'a Output<'b>,
     searcher: Searcher,
     odds: OddsModel,
+    /// Where the open tablebases were found.
+    open_folders: String,
     /// The options that the searcher was last set up for.
     options: Options,
 }
@@ -58,6 +62,7 @@ impl<'a, 'b> Runner<'a, 'b> {
             output,
             searcher: Searcher::new(options.hash_megabytes)?,
             odds: Network::built_in().odds(),
+            open_folders: String::new(),
             options,
         })
     }
@@ -74,6 +79,8 @@ impl<'a, 'b> Runner<'a, 'b> {
                 }
                 Task::Help => output.send(Reply::Help),
                 Task::Clear => self.searcher.clear(),
+                Task::LoadNetwork(path) => self.load_network(path.as_deref()),
+                Task::OpenTablebases(folders) => self.open_tablebases(folders),
                 Task::Search { game, limits, infinite } => {
                     self.search(&game, &limits, infinite, &signals)
                 }
@@ -94,7 +101,7 @@ impl<'a, 'b> Runner<'a, 'b> {
     /// Setting up waits for the next job, so that it is done once whatever the options' order.
     fn adopt(&mut self, options: Options) {
         let old = std::mem::replace(&mut self.options, options);
-        let Self { output, searcher, odds, options: new } = self;
+        let Self { output, searcher, options: new, .. } = self;
         if new.threads != old.threads
             && let Err(error) = searcher.set_threads(new.threads)
         {
@@ -105,23 +112,32 @@ impl<'a, 'b> Runner<'a, 'b> {
         {
             output.notice(format_args!("Hash is unchanged: {error}"));
         }
-        if new.eval_file != old.eval_file {
-            match new.eval_file.as_deref().map(Network::read).transpose() {
-                Ok(network) => {
-                    let network = network.map_or_else(Network::built_in, Arc::new);
-                    *odds = network.odds();
-                    searcher.set_network(network);
-                }
-                Err(error) => output.notice(format_args!("EvalFile is unchanged: {error}")),
+    }
+
+    fn load_network(&mut self, path: Option<&Path>) {
+        match path.map(Network::read).transpose() {
+            Ok(network) => {
+                let network = network.map_or_else(Network::built_in, Arc::new);
+                self.odds = network.odds();
+                self.searcher.set_network(network);
             }
+            Err(error) => self.output.notice(format_args!("EvalFile is unchanged: {error}")),
         }
-        if new.syzygy_path != old.syzygy_path {
-            searcher.set_tablebases((!new.syzygy_path.is_empty()).then(|| {
-                let (tablebases, notices) = Tablebases::open(&new.syzygy_path);
-                notices.iter().for_each(|notice| output.notice(notice));
-                tablebases
-            }));
+    }
+
+    /// Some clients send every option before every game, so tables that are open stay open.
+    fn open_tablebases(&mut self, folders: String) {
+        if folders.is_empty() {
+            self.searcher.set_tablebases(None);
+        } else if folders != self.open_folders {
+            let (tablebases, notices) = Tablebases::open(&folders);
+            notices.iter().for_each(|notice| self.output.notice(notice));
+            if tablebases.is_empty() {
+                return self.open_tablebases(String::new());
+            }
+            self.searcher.set_tablebases(Some(tablebases));
         }
+        self.open_folders = folders;
     }
 
     fn odds_at(&self, position: &Position) -> Odds {
@@ -151,9 +167,11 @@ impl<'a, 'b> Runner<'a, 'b> {
         }
     }
 
-    fn perft(&self, board: &Board, depth: plyometer_perft::Depth, signals: &Signals) {
+    fn perft(&mut self, board: &Board, depth: plyometer_perft::Depth, signals: &Signals) {
         let Options { threads, hash_megabytes, variant, .. } = self.options;
         let settings = exact::Settings { threads, hash_megabytes, ..exact::Settings::default() };
+        // The count has a table of its own, and both together would exceed Hash.
+        self.searcher.release_table();
         match exact::divide(board, depth, &settings, signals.stop_flag()) {
             Ok(counts) => {
                 let total = if depth.plies() == 0 {

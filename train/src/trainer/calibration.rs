@@ -1,14 +1,28 @@
-//! Fits the chances of a win, a draw and a loss to a network's scores.
+//! Fits the chances of a win, a draw and a loss to search scores.
 
 use plyometer_engine::network::OddsModel;
 
-/// One position's evaluation, share of material and result in half points.
-pub type Observation = (i32, f32, u8);
+use super::dataset::Sample;
 
+/// One position's score, share of material and result in half points.
+type Observation = (i32, f32, u8);
+
+const MOST_OBSERVATIONS: usize = 50_000;
 const SMALLEST_STEP: f32 = 0.5;
+/// Very fast games are hardly ever drawn, which would make the slightest edge an even chance to win.
+const LEAST_EVEN_SCORE: f32 = 100.0;
+
+/// The model that best explains an even selection of `samples`.
+pub fn fit_samples<'a>(samples: impl Iterator<Item = &'a Sample> + Clone) -> OddsModel {
+    let stride = samples.clone().count().div_ceil(MOST_OBSERVATIONS).max(1);
+    let observe = |sample: &Sample| {
+        (sample.score.into(), f32::from(sample.material) / 255.0, sample.half_points)
+    };
+    fit(&samples.step_by(stride).map(observe).collect::<Vec<_>>())
+}
 
 /// The likeliest model, found by trying ever smaller steps along each number.
-pub fn fit(observations: &[Observation]) -> OddsModel {
+fn fit(observations: &[Observation]) -> OddsModel {
     let surprise = |model: OddsModel| -> f64 {
         let chance = |&(units, material, half_points): &Observation| {
             model.at(material).chances(units)[2 - usize::from(half_points)].max(1e-6)
@@ -22,8 +36,9 @@ pub fn fit(observations: &[Observation]) -> OddsModel {
         for (index, change) in (0..4).flat_map(|index| [(index, step), (index, -step)]) {
             let mut model = best.1;
             model.0[index] += change;
-            if let Some(cost) =
-                model.is_valid().then(|| surprise(model)).filter(|&cost| cost < best.0)
+            if let Some(cost) = (model.is_valid() && model.0[0].min(model.0[1]) >= LEAST_EVEN_SCORE)
+                .then(|| surprise(model))
+                .filter(|&cost| cost < best.0)
             {
                 best = (cost, model);
             }

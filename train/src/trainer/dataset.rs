@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use plyometer_engine::network::View;
+use plyometer_engine::network::{OddsModel, View};
 use plyometer_files::Error;
 use plyometer_movegen::{Bitboard, Color, Piece, Position};
 
-use super::TrainError;
+use super::{TrainError, calibration};
 use crate::data::read_games;
 use crate::data::record::{GameRecord, ScoredMove};
 
@@ -51,7 +51,7 @@ impl Sample {
         for (index, (piece, _)) in position.pieces().enumerate() {
             pieces[index / 2] |= (piece.index() as u8) << (4 * (index % 2));
         }
-        let material = (255.0 * plyometer_engine::network::OddsModel::material(board)) as u8;
+        let material = (255.0 * OddsModel::material(board)) as u8;
         let (occupied, kings) = (board.occupied(), Color::ALL.map(|color| board.king(color)));
         Self { occupied, pieces, kings, mover: position.turn(), half_points, score, material }
     }
@@ -104,6 +104,11 @@ impl Dataset {
             return Err(TrainError::TooFewGames);
         }
         Ok(Self { training, validation, checksum: checksum.finalize() })
+    }
+
+    /// The chances of a win, a draw and a loss that the games' scores turned out to mean.
+    pub fn odds(&self) -> OddsModel {
+        calibration::fit_samples(self.training.iter().chain(&self.validation))
     }
 
     /// The positions to learn from.

@@ -10,7 +10,7 @@ use std::f32::consts::PI;
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use plyometer_engine::network::{MAX_WIDTH, Network, WIDTH_STEP};
+use plyometer_engine::network::{MAX_WIDTH, Network, OddsModel, WIDTH_STEP};
 use plyometer_movegen::cpu::Path;
 use plyometer_movegen::with_cpu;
 use rand::SeedableRng;
@@ -30,7 +30,6 @@ const GROUP: usize = 128;
 const WARM_UP_STEPS: f32 = 50.0;
 /// The learning rate falls along a cosine to this share of its peak.
 const FINAL_RATE_SHARE: f32 = 0.01;
-const CALIBRATION_POSITIONS: usize = 50_000;
 
 /// The choices that decide what is learned.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -189,19 +188,9 @@ impl<'a> Trainer<'a> {
         self.epochs.last().copied()
     }
 
-    /// The quantised network, with its odds fitted to the held-out games.
-    pub fn network(&self) -> Network {
-        let stride = self.dataset.validation.len().div_ceil(CALIBRATION_POSITIONS);
-        let outputs =
-            self.evaluate_held_out().into_iter().zip(&self.dataset.validation).step_by(stride);
-        let observations: Vec<_> = outputs
-            .map(|(units, sample)| {
-                (units as i32, f32::from(sample.material) / 255.0, sample.half_points)
-            })
-            .collect();
-        self.model.with_parameters(|parameters| {
-            Network::quantise(parameters, calibration::fit(&observations))
-        })
+    /// The quantised network, carrying `odds` such as those of [`Dataset::odds`].
+    pub fn network(&self, odds: OddsModel) -> Network {
+        self.model.with_parameters(|parameters| Network::quantise(parameters, odds))
     }
 
     /// Takes one step, and returns the batch's summed loss.

@@ -1,0 +1,92 @@
+//! What a node teaches the move ordering and the evaluation's correction.
+
+use arrayvec::ArrayVec;
+use plyometer_movegen::Move;
+
+use super::history::{self, QuietContext};
+use super::mode::{Mode, Technique};
+use super::moves::Candidate;
+use super::node::{Assessment, Best, Node};
+use super::worker::Worker;
+use crate::tunables as tuned;
+
+/// Moves that were searched and did not cut off. Later ones than these go unpunished.
+pub type Failures = ArrayVec<Move, 32>;
+
+impl Worker<'_> {
+    /// Rewards the move that cut off, and punishes those that were tried before it.
+    #[inline(always)]
+    pub fn learn_from_cutoff<M: Mode>(
+        &mut self,
+        mode: M,
+        node: &Node,
+        context: &QuietContext,
+        cutter: Candidate,
+        failures: &Failures,
+    ) {
+        if M::COUNTS_CUTOFFS {
+            self.cutoffs.all += 1;
+            self.cutoffs.by_first_move += u64::from(cutter.number == 1);
+        }
+        let frame = self.frame(node.ply);
+        frame.cutoffs = frame.cutoffs.saturating_add(1);
+        if !cutter.is_noisy {
+            frame.killer = Some(cutter.mv);
+        }
+        if !mode.uses(Technique::History) {
+            return;
+        }
+        let (position, bonus) = (node.position, history::bonus(node.query.depth));
+        for &mv in failures.iter().chain([&cutter.mv]) {
+            let bonus = if mv == cutter.mv { bonus } else { -bonus };
+            if position.is_noisy(mv) {
+                self.history.reward_noisy(position, mv, bonus);
+            } else if !cutter.is_noisy {
+                self.history.reward_quiet(context.key(position, mv), bonus);
+            }
+        }
+    }
+
+    /// Rewards the quiet move that left this node without a good answer.
+    #[inline(always)]
+    pub fn learn_from_failing_low(&mut self, mode: impl Mode, node: &Node) {
+        if let Some(key) = self.frame(node.ply.back(1)).quiet
+            && mode.uses(Technique::History)
+            && node.query.excluded.is_none()
+        {
+            self.history.reward_quiet(
+                key,
+                history::bonus(node.query.depth) * tuned::fail_low_bonus_percent() / 100,
+            );
+        }
+    }
+
+    /// Rewards the quiet move that led here by how much it raised its side's evaluation.
+    #[inline(always)]
+    pub fn learn_from_evaluation(&mut self, mode: impl Mode, node: &Node) {
+        let parent = *self.frame(node.ply.back(1));
+        if let (Some(key), Some(before), Some(now)) =
+            (parent.quiet, parent.evaluation, node.assessment)
+            && mode.uses(Technique::History)
+            && node.query.excluded.is_none()
+        {
+            let (gain, limit) = (-now.corrected - before, tuned::evaluation_bonus_limit());
+            self.history.reward_quiet_alone(
+                key,
+                (tuned::evaluation_bonus_slope() * gain).clamp(-limit, limit),
+            );
+        }
+    }
+
+    /// A capture explains any gap between search and evaluation, and a bound may hide its sign.
+    #[inline(always)]
+    pub fn learn_correction(&mut self, mode: impl Mode, node: &Node, best: Best) {
+        if let Some(Assessment { corrected, slots, .. }) = node.assessment
+            && mode.uses(Technique::Correction)
+            && !best.mv.is_some_and(|mv| node.position.is_noisy(mv))
+            && node.query.window.bound(best.score).settles(best.score, corrected)
+        {
+            self.corrections.learn(slots, node.query.depth, best.score - corrected);
+        }
+    }
+}
