@@ -39,7 +39,7 @@ mod query;
 mod referee;
 mod rules;
 mod suite;
-mod suite_lines;
+
 
 use std::time::Duration;
 

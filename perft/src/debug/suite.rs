@@ -4,10 +4,11 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
+use plyometer_files::TextLines;
 use plyometer_movegen::{Epd, Operation, Variant};
 use rayon::prelude::*;
 
-use super::suite_lines::read_lines;
+
 use super::{Error, Query, Setup, Subject, Symptom, ask};
 use crate::Depth;
 use crate::exact::{self, Settings};
@@ -55,7 +56,8 @@ impl Suite {
     /// have no counts, or other operations.
     pub fn read(path: &Path, variant: Variant) -> Result<Self, plyometer_files::Error> {
         let mut suite = Self::default();
-        for line in read_lines(path)? {
+        for line in TextLines::open(path)? {
+let line = line?;
             match line.content().map(|text| SuiteEntry::parse(line.number, text, variant)) {
                 Some(Ok(entry)) => suite.entries.push(entry),
                 Some(Err(reason)) => {

@@ -1,10 +1,10 @@
 //! Leaves a second: by plain move generation, by the two-ply shortcut, and of whole counts.
-#![allow(missing_docs)]
+
 
 use std::hint::black_box;
 use std::sync::atomic::AtomicBool;
 
-use criterion::{Criterion, Throughput, criterion_group, criterion_main};
+use criterion::{Criterion, Throughput};
 use plyometer_movegen::cpu::{Cpu, Path};
 use plyometer_movegen::{Board, Position, Variant, with_cpu};
 use plyometer_perft::Depth;
@@ -71,5 +71,7 @@ fn whole_counts(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, last_two_plies, whole_counts);
-criterion_main!(benches);
+pub fn measure(criterion: &mut Criterion) {
+last_two_plies(criterion);
+whole_counts(criterion);
+}
