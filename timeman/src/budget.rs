@@ -5,6 +5,10 @@ use std::time::Duration;
 
 /// The moves that the clock is spread over when no control is in sight.
 const HORIZON: u32 = 22;
+/// The moves whose overhead is then held in reserve, so that a very long game can still be finished.
+const OVERHEAD_HORIZON: u32 = 30;
+/// Once only that reserve is left, a move gets one part in this many.
+const SMALLEST_SHARE: u32 = 300;
 /// A distant control is planned as if it were this near, since early moves matter more.
 const LONGEST_PERIOD: u32 = 32;
 /// The rest of the increment builds a cushion against lag.
@@ -44,8 +48,9 @@ impl Budget {
         let moves_to_go = clock.moves_to_go.map(NonZeroU32::get);
         let moves = moves_to_go.map_or(HORIZON, |moves| moves.min(LONGEST_PERIOD) + 1);
         let usable = clock.remaining.saturating_sub(overhead);
-        let later_overhead = overhead.saturating_sub(clock.increment).saturating_mul(moves - 1);
-        let share = (usable - later_overhead.min(usable / 2)) / moves;
+        let later_moves = if moves_to_go.is_some() { moves - 1 } else { OVERHEAD_HORIZON };
+        let reserve = overhead.saturating_sub(clock.increment).saturating_mul(later_moves);
+        let share = (usable.saturating_sub(reserve) / moves).max(usable / SMALLEST_SHARE);
         let target = share.saturating_add(clock.increment.mul_f64(INCREMENT_SPENT));
 
         let bite = if moves_to_go == Some(1) { LARGEST_LAST_BITE } else { LARGEST_BITE };

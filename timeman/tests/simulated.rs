@@ -163,7 +163,7 @@ fn no_policy_loses_on_time_however_uneven_the_iterations() {
                 let luck = random.random_range(-3.0..3.0f64).exp();
                 ((growing(1.7, depth) as f64 * luck) as u64, random.random_range(-150..150))
             });
-            let spent = Duration::from_secs_f64(record.seconds + random.random_range(0.0..0.0002));
+            let spent = Duration::from_secs_f64(record.seconds + random.random_range(0.0..0.004));
             assert!(spent < clock.remaining, "{policy:?} at {control:?}, move {move_number}");
             clock.remaining = clock.remaining - spent + clock.increment;
             if let Some(moves) = clock.moves_to_go {
