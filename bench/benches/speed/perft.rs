@@ -1,6 +1,5 @@
 //! Leaves a second: by plain move generation, by the two-ply shortcut, and of whole counts.
 
-
 use std::hint::black_box;
 use std::sync::atomic::AtomicBool;
 
@@ -72,6 +71,6 @@ fn whole_counts(criterion: &mut Criterion) {
 }
 
 pub fn measure(criterion: &mut Criterion) {
-last_two_plies(criterion);
-whole_counts(criterion);
+    last_two_plies(criterion);
+    whole_counts(criterion);
 }

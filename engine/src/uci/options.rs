@@ -165,7 +165,10 @@ impl Options {
             }
             Kind::Check(set) => set(self, keyword.parse().map_err(|_| refuse("true or false"))?),
             Kind::Text(set) => {
-                return Ok(set(self, if value == EMPTY { String::new() } else { value.to_owned() }));
+                return Ok(set(
+                    self,
+                    if value == EMPTY { String::new() } else { value.to_owned() },
+                ));
             }
             Kind::Policy => {
                 let policy = Policy::ALL.iter().find(|policy| policy.name() == keyword);

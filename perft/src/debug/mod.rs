@@ -40,7 +40,6 @@ mod referee;
 mod rules;
 mod suite;
 
-
 use std::time::Duration;
 
 pub use answer::Answer;

@@ -8,7 +8,6 @@ use plyometer_files::TextLines;
 use plyometer_movegen::{Epd, Operation, Variant};
 use rayon::prelude::*;
 
-
 use super::{Error, Query, Setup, Subject, Symptom, ask};
 use crate::Depth;
 use crate::exact::{self, Settings};
@@ -57,7 +56,7 @@ impl Suite {
     pub fn read(path: &Path, variant: Variant) -> Result<Self, plyometer_files::Error> {
         let mut suite = Self::default();
         for line in TextLines::open(path)? {
-let line = line?;
+            let line = line?;
             match line.content().map(|text| SuiteEntry::parse(line.number, text, variant)) {
                 Some(Ok(entry)) => suite.entries.push(entry),
                 Some(Err(reason)) => {

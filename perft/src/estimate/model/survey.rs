@@ -238,7 +238,8 @@ mod tests {
             [1, 2, 3, 4, 5, 6, 7, 8].map(|n| Bitboard(0x9e37_79b9_7f4a_7c15_u64.wrapping_pow(n)));
         let marks = Marks::new(sets);
         for square in Bitboard::FULL {
-            let slowly = (0..8).map(|bit| usize::from(sets[bit].contains(square)) << bit).sum();
+            let slowly: usize =
+                (0..8).map(|bit| usize::from(sets[bit].contains(square)) << bit).sum();
             assert_eq!(marks.at(square), slowly, "{square}");
         }
     }
