@@ -3,11 +3,13 @@
 pub mod flags;
 mod interrupt;
 mod output;
+mod paths;
 mod progress;
 
 pub use interrupt::stop_on_interrupt;
 pub(crate) use output::{note, say};
 pub use output::{print_json, write_stderr, write_stdout};
+pub use paths::prepare_outputs;
 pub use progress::Progress;
 
 /// How a command that ran to its end came out. An error means bad usage or input instead.

@@ -5,14 +5,13 @@ use std::path::PathBuf;
 use anyhow::{Context, ensure};
 use plyometer_perft::Depth;
 use plyometer_perft::debug::{Query, Setup, Suite, find_fault, random_positions, tricky_positions};
-use rand::TryRngCore;
-use rand::rngs::OsRng;
 
 use super::diagnosis::Diagnosis;
 use super::perft_suite::warn_of_unusable_lines;
 use super::position_flags::PositionFlags;
 use super::resource_flags::ResourceFlags;
 use super::subjects::SubjectFlags;
+use crate::console::flags::fresh_seed;
 use crate::console::{Outcome, Progress, note, stop_on_interrupt};
 
 const MAX_RANDOM_POSITIONS: i64 = 1_000_000;
@@ -50,7 +49,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     ensure!(args.depth.plies() > 0, "there are no moves to compare at depth 0");
-    let seed = args.random.map(|_| args.seed.map_or_else(fresh_seed, Ok)).transpose()?;
+    let seed = args.random.map(|_| args.seed.unwrap_or_else(fresh_seed));
     let positions = positions(&args, seed)?;
     let mut subject = args.subject.subject().context("give --engine or --script")?;
 
@@ -82,11 +81,6 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         diagnosis.print();
     }
     Ok(outcome)
-}
-
-/// Small enough for any reader of JSON.
-fn fresh_seed() -> anyhow::Result<u64> {
-    Ok(OsRng.try_next_u32().context("no source of a seed; give --seed")?.into())
 }
 
 fn positions(args: &Args, seed: Option<u64>) -> anyhow::Result<Vec<Setup>> {

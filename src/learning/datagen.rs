@@ -7,7 +7,7 @@ use plyometer_engine::network::Network;
 use plyometer_files::Shard;
 use plyometer_train::data::{self, Job, Settings, Tally};
 
-use crate::console::flags::Threads;
+use crate::console::flags::{Threads, fresh_seed};
 use crate::console::{Outcome, Progress, note, print_json, say, stop_on_interrupt};
 
 /// Play self-play games into a file of training data
@@ -41,7 +41,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let stored_seed = || data::read_settings(&args.file).ok().map(|settings| settings.seed);
-    let seed = args.seed.or_else(stored_seed).unwrap_or_else(crate::console::flags::fresh_seed);
+    let seed = args.seed.or_else(stored_seed).unwrap_or_else(fresh_seed);
     note!("seed {seed}");
     let shard = args.shard.unwrap_or(Shard::WHOLE);
     let settings = Settings { nodes: args.nodes, seed, shard };

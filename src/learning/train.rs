@@ -8,7 +8,9 @@ use plyometer_train::trainer::{Dataset, Epoch, Recipe, Trainer};
 use serde_json::json;
 
 use crate::console::flags::Threads;
-use crate::console::{Outcome, Progress, note, print_json, say, stop_on_interrupt};
+use crate::console::{
+    Outcome, Progress, note, prepare_outputs, print_json, say, stop_on_interrupt,
+};
 use crate::report::{Axis, Chart, Page};
 
 /// Train an evaluation network on datagen files
@@ -68,11 +70,7 @@ impl Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
-    [&args.output]
-        .into_iter()
-        .chain(&args.state)
-        .chain(&args.html)
-        .try_for_each(|path| check_folder(path))?;
+    prepare_outputs(None, &[Some(&args.output), args.state.as_deref(), args.html.as_deref()])?;
     check_output(&args.output)?;
     let dataset = Dataset::load(&args.files)?;
     let slower =
@@ -118,13 +116,6 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
         Page::new("Training").lead(&summary).chart(&loss_chart(trainer.epochs())).write(path)?;
     }
     Ok(Outcome::Success)
-}
-
-/// Finds out before hours of training, not after, that the result has nowhere to go.
-fn check_folder(path: &Path) -> anyhow::Result<()> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-    ensure!(folder.is_none_or(Path::is_dir), "{}: there is no such folder", path.display());
-    Ok(())
 }
 
 fn check_output(path: &Path) -> anyhow::Result<()> {

@@ -4,17 +4,15 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use anyhow::Context;
 use plyometer_files::Shard;
 use plyometer_movegen::Board;
 use plyometer_perft::Depth;
 use plyometer_perft::estimate::{Design, Estimate, Method, Settings, estimate, stored_seed};
-use rand::{TryRngCore, rngs::OsRng};
 
 use super::flags::{DesignFlags, LimitFlags};
 use super::page;
 use super::summary::{self, Summary};
-use crate::console::flags::Threads;
+use crate::console::flags::{Threads, fresh_seed};
 use crate::console::{Outcome, Progress, note, stop_on_interrupt};
 use crate::counting::position_flags::PositionFlags;
 
@@ -65,10 +63,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let position = args.position.position()?;
-    let seed = match args.seed.or_else(|| stored_seed(args.state.as_deref()?)) {
-        Some(seed) => seed,
-        None => OsRng.try_next_u32().context("no source of a seed; give --seed")?.into(),
-    };
+    let seed = args.seed.or_else(|| stored_seed(args.state.as_deref()?)).unwrap_or_else(fresh_seed);
     let settings = Settings {
         design: args.design.design(),
         limits: args.limits.limits(if args.compare { USUAL_TIME_TO_COMPARE } else { USUAL_TIME }),

@@ -31,13 +31,8 @@ impl Policy {
         }
     }
 
-    /// Scales the target so that every policy uses about as much of the clock.
+    /// `Half` stops well short of its target, so it is given a larger one.
     pub(crate) fn target_scale(self) -> f64 {
-        match self {
-            Self::Deadline => 1.0,
-            Self::Half => 1.35,
-            Self::Predict => 1.0,
-            Self::Adaptive => 1.0,
-        }
+        if self == Self::Half { 1.35 } else { 1.0 }
     }
 }

@@ -7,10 +7,10 @@ use anyhow::{Context, Result, ensure};
 use plyometer_bench::arena::{
     Entrant, Ledger, Openings, Schedule, TablebaseRule, TimeControl, Tournament,
 };
-use rand::{TryRngCore, rngs::OsRng};
 
 use super::engines;
 use super::request::{BookRequest, Request, TablebaseRequest};
+use crate::console::flags::fresh_seed;
 use crate::console::note;
 use crate::matches::warn_of_skipped;
 
@@ -78,7 +78,7 @@ fn openings(request: &mut Request) -> Result<Openings> {
         }
     };
     let is_random = book.is_shuffled || book.file.is_none();
-    request.seed = is_random.then(|| seed(request)).transpose()?;
+    request.seed = is_random.then(|| seed(request));
     let seed = request.seed.unwrap_or_default();
     let mut openings = match &book.file {
         Some(path) => {
@@ -98,12 +98,9 @@ fn openings(request: &mut Request) -> Result<Openings> {
 }
 
 /// A match that chose its own seed resumes with the same.
-fn seed(request: &Request) -> Result<u64> {
+fn seed(request: &Request) -> u64 {
     let stored = || Ledger::stored_notes(request.files.state.as_ref()?)?["seed"].as_u64();
-    match request.seed.or_else(stored) {
-        Some(seed) => Ok(seed),
-        None => Ok(OsRng.try_next_u32().context("no source of a seed; give -srand")?.into()),
-    }
+    request.seed.or_else(stored).unwrap_or_else(fresh_seed)
 }
 
 fn concurrency(request: &Request, entrants: &[Entrant]) -> Result<NonZeroUsize> {
