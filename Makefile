@@ -5,9 +5,11 @@ SUFFIX := $(if $(filter Windows_NT,$(OS)),.exe)
 # `make TUNE=1` declares the search's tunables as UCI options, for SPSA.
 FEATURES := $(if $(TUNE),--features tune)
 
-export PLYOMETER_NETWORK := $(if $(EVALFILE),$(abspath $(EVALFILE)))
+export PLYOMETER_NETWORK := $(EVALFILE)
 
+# The short search makes a damaged EVALFILE fail the build, whose log OpenBench shows.
 .PHONY: engine
 engine:
 	cargo build --release --locked --target-dir target $(FEATURES)
-	cp target/release/plyometer$(SUFFIX) $(EXE)$(SUFFIX)
+	target/release/plyometer$(SUFFIX) bench 1
+	cp target/release/plyometer$(SUFFIX) "$(EXE)$(SUFFIX)"
