@@ -2,8 +2,9 @@
 EXE ?= plyometer
 SUFFIX := $(if $(filter Windows_NT,$(OS)),.exe)
 
-# `make TUNE=1` declares the search's tunables as UCI options, for SPSA.
-FEATURES := $(if $(TUNE),--features tune)
+# 1 declares the search's tunables as UCI options. OpenBench cannot pass it, so set it on an SPSA branch.
+TUNE ?= 0
+FEATURES := $(if $(filter 1,$(TUNE)),--features tune)
 
 export PLYOMETER_NETWORK := $(EVALFILE)
 
