@@ -16,6 +16,7 @@
 //! ```
 
 pub mod bench;
+mod conventions;
 mod depth;
 mod eval;
 mod game;
@@ -25,6 +26,7 @@ mod search;
 pub mod tunables;
 pub mod uci;
 
+pub use conventions::{MAX_THREADS, fresh_seed};
 pub use depth::Depth;
 pub use game::Game;
 pub use score::{Bound, Score};

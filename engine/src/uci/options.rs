@@ -4,13 +4,12 @@ use std::fmt;
 use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
-
 use std::time::Duration;
 
 use plyometer_movegen::Variant;
 use plyometer_timeman::Policy;
 
-use crate::{Strength, tunables};
+use crate::{MAX_THREADS, Strength, tunables};
 
 /// How GUIs write a string option that has no text.
 const EMPTY: &str = "<empty>";
@@ -24,7 +23,6 @@ pub struct Options {
     pub ponder: bool,
     pub move_overhead: Duration,
     pub variant: Variant,
-
     pub show_wdl: bool,
     pub limit_strength: bool,
     pub strength: Strength,
@@ -42,7 +40,6 @@ impl Default for Options {
             ponder: false,
             move_overhead: Duration::from_millis(20),
             variant: Variant::Standard,
-
             show_wdl: false,
             limit_strength: false,
             strength: Strength::new(DEFAULT_ELO),
@@ -103,7 +100,7 @@ pub fn declarations() -> Vec<Declaration> {
                 o.hash_megabytes = size as usize
             }),
         ),
-        ("Threads", spin(1, 1..=1024, |o, count| o.threads = positive(count))),
+        ("Threads", spin(1, 1..=MAX_THREADS.into(), |o, count| o.threads = positive(count))),
         ("MultiPV", spin(1, 1..=500, |o, count| o.lines = positive(count))),
         ("Ponder", Kind::Check(Box::new(|o, on| o.ponder = on))),
         (

@@ -1,7 +1,6 @@
 //! Owns the searcher, and does the controller's jobs in order.
 
 use std::fs::OpenOptions;
-use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -15,7 +14,7 @@ use super::go::Sampling;
 use super::options::Options;
 use super::reply::{Output, Reply, Style};
 use crate::network::{Network, Odds, OddsModel};
-use crate::{Depth, Game, Limits, ResourceError, Searcher, Signals, Tablebases, bench};
+use crate::{Depth, Game, Limits, ResourceError, Searcher, Signals, Tablebases, bench, fresh_seed};
 
 pub enum Task {
     Identify,
@@ -186,7 +185,7 @@ impl<'a, 'b> Runner<'a, 'b> {
     }
 
     fn estimate(&self, board: &Board, sampling: &Sampling, signals: &Signals) {
-        let seed = sampling.seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> 32);
+        let seed = sampling.seed.unwrap_or_else(fresh_seed);
         self.output.notice(format_args!("seed {seed}"));
         let settings = estimate::Settings {
             limits: sampling.limits,
