@@ -1,13 +1,13 @@
 //! `plyometer clock`: where the time goes.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use plyometer_bench::stats::clock::{PolicyUse, Spending, Usage};
+use plyometer_bench::stats::clock::{PlayerUse, PolicyUse, Spending, Usage};
 use serde_json::{Value, json};
 
 use super::figures::percent;
-use crate::console::{Outcome, print_json, say};
+use super::flags::OutputFlags;
+use crate::console::{Outcome, say};
 use crate::report::{Axis, Chart, Page, Table};
 
 /// The first move of each stage of a game that the table shows.
@@ -19,12 +19,8 @@ pub struct Args {
     /// Files that the option `Time Log` wrote, or PGN with move times
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// Write the tables and plots as an HTML page
-    #[arg(long, value_name = "FILE")]
-    html: Option<PathBuf>,
-    /// Print the result as JSON
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    output: OutputFlags,
 }
 
 impl Args {
@@ -32,38 +28,38 @@ impl Args {
         let mut usage = Usage::default();
         self.files.iter().try_for_each(|path| usage.read(path))?;
         let (tables, charts) = (tables(&usage), charts(&usage));
-        if self.json {
-            print_json(&to_json(&usage));
-        } else {
+        let print = || {
             tables.iter().for_each(|(title, table)| say!("{title}\n{table}\n"));
             say!("{}", charts[0]);
-        }
-        if let Some(path) = &self.html {
+        };
+        let page = || {
             let mut page = Page::new("Where the clock goes");
-            for (title, table) in &tables {
-                page.heading(title).table(table);
-            }
-            charts.iter().fold(&mut page, |page, chart| page.chart(chart)).write(path)?;
-        }
-        Ok(Outcome::Success)
+            tables.iter().for_each(|(title, table)| _ = page.heading(title).table(table));
+            charts.iter().for_each(|chart| _ = page.chart(chart));
+            page
+        };
+        self.output.deliver(print, || to_json(&usage), page)
     }
 }
 
-fn mean_seconds<'a>(spendings: impl Iterator<Item = &'a Spending>) -> Option<f64> {
-    let (moves, seconds) =
-        spendings.fold((0, 0.0), |sum, spent| (sum.0 + spent.moves, sum.1 + spent.seconds));
-    (moves > 0).then(|| seconds / moves as f64)
+fn by_move_number(player: &PlayerUse) -> impl Iterator<Item = (u32, f64)> {
+    player.by_move.iter().filter_map(|(&number, spent)| Some((number, spent.mean()?)))
 }
 
-fn by_move_number(spendings: &BTreeMap<u32, Spending>) -> impl Iterator<Item = (u32, f64)> {
-    spendings.iter().map(|(&number, spent)| (number, spent.seconds / spent.moves as f64))
+fn all_seconds(usage: &Usage) -> f64 {
+    usage.players.values().map(|player| player.total().seconds).sum()
+}
+
+fn mean_cell(spending: Spending) -> String {
+    spending.mean().map_or("-".into(), |mean| format!("{mean:.4}"))
 }
 
 fn tables(usage: &Usage) -> Vec<(&'static str, Table)> {
     let (has_logs, has_games) = (!usage.policies.is_empty(), !usage.players.is_empty());
     let tables = [
         has_logs.then(|| ("Time policies", policy_table(usage))),
-        has_games.then(|| ("Mean seconds a move, by move number", player_table(usage))),
+        has_games.then(|| ("Clock use, in seconds", player_table(usage))),
+        has_games.then(|| ("Mean seconds a move, by move number", stage_table(usage))),
         (!usage.closest_calls.is_empty()).then(|| ("Closest calls", call_table(usage))),
     ];
     tables.into_iter().flatten().collect()
@@ -103,20 +99,36 @@ fn policy_table(usage: &Usage) -> Table {
 }
 
 fn player_table(usage: &Usage) -> Table {
+    let header = ["Player", "Games", "Moves", "Total", "Share", "A game", "A move", "Lost on time"];
+    let (mut table, all) = (Table::new(header), all_seconds(usage));
+    for (name, player) in &usage.players {
+        let total = player.total();
+        table.row([
+            name.clone(),
+            player.games.to_string(),
+            total.moves.to_string(),
+            format!("{:.1}", total.seconds),
+            percent((all > 0.0).then(|| total.seconds / all)),
+            format!("{:.3}", total.seconds / player.games as f64),
+            mean_cell(total),
+            player.time_losses.to_string(),
+        ]);
+    }
+    table
+}
+
+fn stage_table(usage: &Usage) -> Table {
     let ends = STAGES[1..].iter().copied().chain([u32::MAX]);
     let stages: Vec<_> = STAGES.into_iter().zip(ends).map(|(start, end)| start..end).collect();
     let names = stages.iter().map(|stage| match stage.end {
         u32::MAX => format!("{}+", stage.start),
         end => format!("{}-{}", stage.start, end - 1),
     });
-    let mut table = Table::new(["Player".to_owned(), "Moves".to_owned()].into_iter().chain(names));
-    for (player, spendings) in &usage.players {
-        let moves: u64 = spendings.values().map(|spent| spent.moves).sum();
-        let means = stages
-            .iter()
-            .map(|stage| mean_seconds(spendings.range(stage.clone()).map(|(_, spent)| spent)));
-        let cells = means.map(|mean| mean.map_or("-".into(), |mean| format!("{mean:.3}")));
-        table.row([player.clone(), moves.to_string()].into_iter().chain(cells));
+    let mut table = Table::new(["Player".to_owned()].into_iter().chain(names));
+    for (name, player) in &usage.players {
+        let spending = |stage| player.by_move.range(stage).map(|(_, spent)| spent).sum();
+        let cells = stages.iter().cloned().map(spending).map(mean_cell);
+        table.row([name.clone()].into_iter().chain(cells));
     }
     table
 }
@@ -144,9 +156,8 @@ fn charts(usage: &Usage) -> Vec<Chart> {
             Axis::linear("Move number"),
             Axis::linear("Mean seconds").including(0.0),
         );
-        charts.push(usage.players.iter().fold(chart, |chart, (player, spendings)| {
-            chart
-                .line(player, by_move_number(spendings).map(|(number, mean)| (number.into(), mean)))
+        charts.push(usage.players.iter().fold(chart, |chart, (name, player)| {
+            chart.line(name, by_move_number(player).map(|(number, mean)| (number.into(), mean)))
         }));
     }
     for (name, policy) in &usage.policies {
@@ -187,7 +198,22 @@ fn to_json(usage: &Usage) -> Value {
             "stops": policy.stops,
         })
     };
-    let player = |(name, spendings)| json!({ "player": name, "seconds_by_move": by_move_number(spendings).collect::<BTreeMap<_, _>>() });
+    let all = all_seconds(usage);
+    let player = |(name, player): (_, &PlayerUse)| {
+        let total = player.total();
+        let by_move = by_move_number(player).map(|(number, mean)| (number.to_string(), mean));
+        json!({
+            "player": name,
+            "games": player.games,
+            "moves": total.moves,
+            "seconds": total.seconds,
+            "share": total.seconds / all,
+            "seconds_per_game": total.seconds / player.games as f64,
+            "seconds_per_move": total.mean(),
+            "time_losses": player.time_losses,
+            "seconds_by_move": by_move.collect::<Value>(),
+        })
+    };
     json!({
         "moves": usage.moves(),
         "wasted_share": usage.wasted_share(),

@@ -1,5 +1,6 @@
-//! Drives `stats`, `plan` and `fit` through the real binary.
+//! Drives `stats`, `plan`, `fit` and `clock` through the real binary.
 
+mod clock;
 mod fit;
 mod plan;
 mod stats;

@@ -121,7 +121,8 @@ pub(crate) fn read_move(position: &Chess, text: &str) -> Result<Move, NotationEr
         return Ok(exact);
     }
     let bare = bare.strip_suffix("e.p").or(bare.strip_suffix("ep")).unwrap_or(bare);
-    let plain: String = bare.chars().filter(|c| !"x:-=()/".contains(*c)).map(letter_of).collect();
+    let plain: String =
+        bare.chars().filter(|c| !"x:-–—−=()/".contains(*c)).map(letter_of).collect();
     if let Some(exact) = plain.parse::<UciMove>().ok().and_then(|uci| uci.to_move(position).ok()) {
         return Ok(exact);
     }

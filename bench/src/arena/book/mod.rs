@@ -140,25 +140,22 @@ impl Openings {
     ) -> Result<(Self, Skipped), BookError> {
         let mode = CastlingMode::from_chess960(chess960);
         let mut book = Book::default();
-        let mut games = None;
-        for line in TextLines::open(path)? {
-            let line = line?;
-            if games.is_none() && book.starts.is_empty() && line.content().is_some_and(pgn::begins)
-            {
-                games = Some(pgn::Games::new(max_plies, mode));
+        let mut lines = TextLines::open(path)?;
+        while let Some(line) = lines.next().transpose()? {
+            let Some(text) = line.content() else { continue };
+            if book.starts.is_empty() && crate::pgn::begins(text) {
+                crate::pgn::scan(path, [Ok(line)].into_iter().chain(lines), |game| {
+                    book.add_game(&game, max_plies, mode);
+                    Ok::<_, BookError>(())
+                })?;
+                break;
             }
-            match (&mut games, line.content()) {
-                (Some(games), _) => games.feed(&line, &mut book),
-                (None, Some(text)) => {
-                    let read = notation::read_position(text, mode);
-                    let opening = read.map(|(start, _)| Opening { start, moves: Vec::new() });
-                    book.add(line.number, opening, mode);
-                }
-                (None, None) => {}
-            }
-        }
-        if let Some(games) = games {
-            games.finish(&mut book);
+            let read = notation::read_position(text, mode);
+            book.add(
+                line.number,
+                read.map(|(start, _)| Opening { start, moves: Vec::new() }),
+                mode,
+            );
         }
         if book.needing_chess960 > book.starts.len() {
             return Err(BookError::Chess960(path.to_owned()));

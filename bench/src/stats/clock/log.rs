@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use plyometer_files::TextLines;
+use plyometer_files::{Error, Line};
 use plyometer_timeman::{Record, Stop};
 
 use super::Usage;
@@ -81,8 +81,12 @@ impl PolicyUse {
 }
 
 impl Usage {
-    pub(super) fn read_log(&mut self, path: &Path) -> Result<(), ReadError> {
-        for line in TextLines::open(path)? {
+    pub(super) fn read_log(
+        &mut self,
+        path: &Path,
+        lines: impl Iterator<Item = Result<Line, Error>>,
+    ) -> Result<(), ReadError> {
+        for line in lines {
             let line = line?;
             let Some(text) = line.content() else { continue };
             let record: Record = serde_json::from_str(text).map_err(|error| {

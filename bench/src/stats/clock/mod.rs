@@ -8,6 +8,7 @@
 //!     1. e4 {+0.30/9 4.0s} e5 {-0.20/9 9.5s} *"#)?;
 //! let mut usage = Usage::default();
 //! usage.read(file.path())?;
+//! assert_eq!(usage.players["a"].total().seconds, 4.0);
 //! assert_eq!((usage.moves(), usage.closest_calls[0].seconds_left), (2, 0.5));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -15,13 +16,14 @@
 mod games;
 mod log;
 mod notes;
+mod replay;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use plyometer_files::TextLines;
 
-pub use self::games::{CloseCall, Spending};
+pub use self::games::{CloseCall, PlayerUse, Spending};
 pub use self::log::PolicyUse;
 use super::ReadError;
 
@@ -31,8 +33,8 @@ use super::ReadError;
 pub struct Usage {
     /// From time logs, by the policy's name.
     pub policies: BTreeMap<&'static str, PolicyUse>,
-    /// From PGN, by player and move number.
-    pub players: BTreeMap<String, BTreeMap<u32, Spending>>,
+    /// From PGN, by the player's name.
+    pub players: BTreeMap<String, PlayerUse>,
     /// From PGN, the lowest that a clock fell in each of the tightest games, lowest first.
     pub closest_calls: Vec<CloseCall>,
 }
@@ -40,15 +42,15 @@ pub struct Usage {
 impl Usage {
     /// Adds a time log or a PGN file. A file without a timed move is an error.
     pub fn read(&mut self, path: &Path) -> Result<(), ReadError> {
-        let first = TextLines::open(path)?
-            .find(|line| line.as_ref().map_or(true, |line| line.content().is_some()));
-        let is_log =
-            first.transpose()?.is_some_and(|line| line.text.trim_start().starts_with("{\""));
-        let before = self.moves();
+        // A pipe can be read only once, so the line that tells the two kinds apart is put back.
+        let mut rest = TextLines::open(path)?;
+        let first = rest.find(|line| line.as_ref().map_or(true, |line| line.content().is_some()));
+        let is_log = matches!(&first, Some(Ok(line)) if line.text.trim_start().starts_with("{\""));
+        let (before, lines) = (self.moves(), first.into_iter().chain(rest));
         if is_log {
-            self.read_log(path)?
+            self.read_log(path, lines)?
         } else {
-            self.read_games(path)?
+            self.read_games(path, lines)?
         }
         if self.moves() == before {
             return Err(ReadError::content(
@@ -63,8 +65,7 @@ impl Usage {
     /// The timed moves that were read.
     pub fn moves(&self) -> u64 {
         let logged: u64 = self.policies.values().map(|policy| policy.moves).sum();
-        logged
-            + self.players.values().flat_map(BTreeMap::values).map(|spent| spent.moves).sum::<u64>()
+        logged + self.players.values().map(|player| player.total().moves).sum::<u64>()
     }
 
     /// The share of logged time that was thrown away, if any time was logged.

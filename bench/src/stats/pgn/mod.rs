@@ -17,17 +17,19 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod opening;
 mod pairing;
-pub(super) mod scan;
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 
+use plyometer_files::TextLines;
+
 use super::{GameResult, LlrPath, PairCounts, ReadError, Score};
+use crate::pgn;
 use pairing::{Game, Group, Pairing, PlayerId};
-use scan::{Comments, RawGame};
 
 const MAX_PLAYERS: usize = 100_000;
 const MAX_ENDINGS: usize = 24;
@@ -115,7 +117,11 @@ impl Tally {
     /// Streams a file, calling `progress` with the number of games read after each one.
     pub fn read(&mut self, path: &Path, mut progress: impl FnMut(u64)) -> Result<(), ReadError> {
         let games_before = self.games_read;
-        scan::scan(path, Comments::Last, |game| {
+        pgn::scan(path, TextLines::open(path)?, |game| {
+            let is_stray_text = game.tags.is_empty() && !game.is_over;
+            if is_stray_text {
+                return Ok(());
+            }
             self.games_read += 1;
             progress(self.games_read);
             if let Err(flaw) = self.add(&game) {
@@ -168,31 +174,32 @@ impl Tally {
         }
     }
 
-    fn add(&mut self, raw: &RawGame) -> Result<(), Flaw> {
-        let (white, black) = raw.white.as_ref().zip(raw.black.as_ref()).ok_or(Flaw::Nameless)?;
+    fn add(&mut self, raw: &pgn::Game) -> Result<(), Flaw> {
+        let (white, black) = raw.value("white").zip(raw.value("black")).ok_or(Flaw::Nameless)?;
         if self.player.iter().chain(&self.opponent).any(|name| name != white && name != black) {
             return Ok(());
         }
-        let result = match (raw.tagged_result, raw.marked_result) {
+        let result = match (raw.tagged_result(), raw.marked_result) {
             (Some(tagged), Some(marked)) if tagged != marked => return Err(Flaw::TwoResults),
             (tagged, marked) => tagged.or(marked).ok_or(Flaw::Unfinished)?,
         };
         if white == black {
             return Err(Flaw::SameName);
         }
-        if self.player.as_ref() == Some(black) || self.opponent.as_ref() == Some(white) {
+        if self.player.as_deref() == Some(black) || self.opponent.as_deref() == Some(white) {
             self.id(black);
         }
-        let round = raw.round.as_deref().filter(|round| !["", "?", "-"].contains(round));
+        let round = raw.value("round").filter(|round| !["", "?", "-"].contains(round));
         // Some runners number the games of round 7 as 7.1 and 7.2.
         let round = round.and_then(|round| round.split('.').next());
+        let book = opening::book_line(raw);
         let hasher = BuildHasherDefault::<DefaultHasher>::new();
         let game = Game {
             white: self.id(white),
             black: self.id(black),
             result,
-            round: round.map(|round| hasher.hash_one((round, raw.book))),
-            opening: raw.book.or(raw.first_moves),
+            round: round.map(|round| hasher.hash_one((round, book))),
+            opening: book.or_else(|| opening::first_moves(raw)),
         };
         if game.white == 0 || game.black == 0 {
             let ending = ending(raw, result);
@@ -234,9 +241,9 @@ impl Tally {
 }
 
 /// Runners end the last comment with a reason, as in `{+M1/2 0.1s, White mates}`.
-fn ending(game: &RawGame, result: GameResult) -> String {
+fn ending(game: &pgn::Game, result: GameResult) -> String {
     let is_reason = |part: &&str| ["White", "Black", "Draw"].iter().any(|w| part.starts_with(w));
-    if let Some(reason) = game.last_comment.rsplit(',').map(str::trim).find(is_reason) {
+    if let Some(reason) = game.closing_comment().rsplit(',').map(str::trim).find(is_reason) {
         let general = reason.split([':', '(']).next().unwrap_or(reason);
         return general.split_whitespace().collect::<Vec<_>>().join(" ");
     }
@@ -245,5 +252,5 @@ fn ending(game: &RawGame, result: GameResult) -> String {
         GameResult::Draw => "Draw",
         GameResult::Loss => "Black wins",
     };
-    game.termination.as_ref().map_or(outcome.to_owned(), |how| format!("{outcome} ({how})"))
+    game.value("termination").map_or(outcome.to_owned(), |how| format!("{outcome} ({how})"))
 }

@@ -1,0 +1,35 @@
+use serde_json::json;
+
+use crate::Desk;
+
+const MATCH: &str = r#"
+[Event "Plyometer match"] [White "new"] [Black "old"] [Result "1-0"] [TimeControl "10+1"]
+[Termination "time forfeit"]
+1. e4 {book} e5 {book} 2. Nf3 {+0.3/9 2.0s} Nc6 {-0.3/9 1.0s} 3. Bb5 {+0.3/9 4.0s} 1-0
+
+[Event "Plyometer match"] [White "old"] [Black "new"] [Result "1/2-1/2"] [TimeControl "10+1"]
+1. e4 {book} e5 {book} 2. Nf3 {+0.3/9 3.0s} Nc6 {-0.3/9 6.0s} 1/2-1/2
+"#;
+
+#[test]
+fn each_players_use_of_the_clock_is_totalled() {
+    let desk = Desk::new().with_file("games.pgn", MATCH);
+    let usage = desk.json("clock games.pgn");
+    let fields =
+        ["player", "games", "moves", "seconds", "share", "seconds_per_move", "time_losses"];
+    let row = |index: usize| json!(fields.map(|field| &usage["players"][index][field]));
+    assert_eq!(row(0), json!(["new", 2, 3, 12.0, 0.75, 4.0, 0]));
+    assert_eq!(row(1), json!(["old", 2, 2, 4.0, 0.25, 2.0, 1]));
+    assert_eq!(usage["closest_calls"][0]["seconds_left"], 5.0);
+    desk.assert_says("clock games.pgn --html page.html", &["new 2 3 12.0 75.00% 6.000 4.0000 0"]);
+    assert!(desk.read("page.html").contains("Lost on time"));
+}
+
+#[cfg(unix)]
+#[test]
+fn games_may_come_through_a_pipe() {
+    let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_plyometer"));
+    let run = command.args(["clock", "/dev/stdin", "--json"]).write_stdin(MATCH).assert().success();
+    let usage: serde_json::Value = serde_json::from_slice(&run.get_output().stdout).unwrap();
+    assert_eq!(usage["moves"], 5);
+}
