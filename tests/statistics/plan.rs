@@ -15,7 +15,7 @@ fn an_sprt_stands_beside_the_best_fixed_test() {
     let desk = Desk::new();
     desk.assert_says(
         "plan --sprt 0,5 --html page.html",
-        &["0.00 5.00%", "95.00%", "Best fixed test"],
+        &["0.00 4.94%", "95.06%", "Best fixed test"],
     );
     assert_eq!(desk.read("page.html").matches("<svg").count(), 2);
     let plan = desk.json("plan --sprt 0,5");

@@ -1,3 +1,5 @@
+use std::env;
+
 use plyometer_bench::stats::plan::Planner;
 use plyometer_bench::stats::{
     Decision, DrawRate, EloModel, GameCounts, GameResult, Likelihood, Posterior, Score, Sprt,
@@ -63,9 +65,8 @@ fn planner(prior: &str) -> Planner {
 #[test]
 fn the_sprt_errs_as_often_and_lasts_as_long_as_planned() {
     let (mut random, planner) = (seeded(2), planner("normal:0,3"));
-    for (model, elo1, runs) in
-        [(EloModel::Logistic, 25.0, 2000), (EloModel::Normalized, 50.0, 2000)]
-    {
+    let runs = env::var("SPRT_RUNS").map_or(1000, |runs| runs.parse().unwrap());
+    for (model, elo1) in [(EloModel::Logistic, 25.0), (EloModel::Normalized, 50.0)] {
         let sprt = Sprt::new(0.0, elo1, model).unwrap();
         let (low, high) = planner.hypotheses_in_elo(sprt);
         for (elo, should_pass) in [(low, false), (high, true)] {
@@ -75,13 +76,13 @@ fn the_sprt_errs_as_often_and_lasts_as_long_as_planned() {
                 games += score.total_games();
                 passed != should_pass
             });
-            let (length, planned) =
-                (games as f64 / f64::from(runs), planner.forecast(sprt, elo).games);
-            println!(
-                "{sprt} at {elo:.1} Elo: errs {errors:.4}, {length:.0} games, {planned:.0} planned"
-            );
-            assert_near(errors, 0.046, 0.015);
-            assert_near(length / planned, 1.05, 0.1);
+            let (length, planned) = (games as f64 / f64::from(runs), planner.forecast(sprt, elo));
+            println!("{sprt} at {elo:.1} Elo: errs {errors:.4}, {length:.0} games; {planned:?}");
+            let planned_errors = planned.acceptance.min(1.0 - planned.acceptance);
+            // Three standard errors, and a hundredth of the length for the approximation.
+            let noise = 3.0 / f64::from(runs).sqrt();
+            assert_near(errors, planned_errors, 0.21 * noise);
+            assert_near(length / planned.games, 1.0, 0.01 + 0.7 * noise);
         }
     }
 }

@@ -1,9 +1,14 @@
-//! What an SPRT will do, treating its log-likelihood ratio as Brownian motion.
+//! What an SPRT will do, treating its log-likelihood ratio as Brownian motion that is looked at
+//! after each pair of games.
 
 use super::{Planner, Yield};
 use crate::stats::elo::NELO_SCALE;
 use crate::stats::numeric::boundary;
 use crate::stats::{EloModel, Sprt, score_from_elo};
+
+/// A walk with small normal steps ends this many of their deviations beyond a bound, on average.
+/// It is −ζ(½)/√(2π), and moving the bounds out by it is Siegmund's correction.
+const OVERSHOOT: f64 = 0.5826;
 
 /// What to expect of an SPRT on a patch of known strength.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,7 +57,8 @@ impl Planner {
         let drift = (t1 - t0) * ((score - 0.5) / deviation - (t0 + t1) / 2.0);
         let variance = (t1 - t0).powi(2);
 
-        let (lower, upper) = sprt.bounds();
+        let overshoot = OVERSHOOT * (2.0 * variance).sqrt();
+        let (lower, upper) = (sprt.bounds().0 - overshoot, sprt.bounds().1 + overshoot);
         let pull = 2.0 * drift / variance;
         let (acceptance, games) = if pull.abs() < 1e-6 {
             (lower / (lower - upper), -lower * upper / variance)
@@ -63,7 +69,7 @@ impl Planner {
             };
             (acceptance, (acceptance * upper + (1.0 - acceptance) * lower) / drift)
         };
-        SprtForecast { acceptance, games: games.max(1.0) }
+        SprtForecast { acceptance, games: games.max(2.0) }
     }
 
     /// The mean and standard deviation of one game's score.
