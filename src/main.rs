@@ -4,6 +4,8 @@ mod bench;
 mod branching;
 mod console;
 mod counting;
+#[cfg(test)]
+mod examples;
 mod learning;
 mod manual;
 mod matches;
@@ -50,8 +52,7 @@ enum Command {
 }
 
 /// OpenBench passes a whole `genfens` command as one argument, and `quit` as another.
-fn arguments() -> Vec<OsString> {
-    let given: Vec<_> = env::args_os().collect();
+fn arguments(given: Vec<OsString>) -> Vec<OsString> {
     match given.get(1).and_then(|first| first.to_str()) {
         Some(command) if command.starts_with("genfens ") => given[..1]
             .iter()
@@ -63,7 +64,7 @@ fn arguments() -> Vec<OsString> {
 }
 
 fn run() -> anyhow::Result<Outcome> {
-    let Some(command) = Cli::parse_from(arguments()).command else {
+    let Some(command) = Cli::parse_from(arguments(env::args_os().collect())).command else {
         plyometer_engine::uci::run(BufReader::new(io::stdin()), io::stdout())?;
         return Ok(Outcome::Success);
     };

@@ -6,11 +6,11 @@ use anyhow::ensure;
 use plyometer_files::TextLines;
 use plyometer_movegen::{Epd, Position, Variant};
 
-use crate::console::note;
+use crate::console::warn_of_unusable;
 
 /// The positions that have a legal move. Other lines are named and counted.
 pub fn read_epd(path: &Path) -> anyhow::Result<Vec<Position>> {
-    let (mut positions, mut unusable) = (Vec::new(), 0);
+    let (mut positions, mut unusable) = (Vec::new(), Vec::new());
     for line in TextLines::open(path)? {
         let line = line?;
         let Some(text) = line.content() else { continue };
@@ -24,12 +24,10 @@ pub fn read_epd(path: &Path) -> anyhow::Result<Vec<Position>> {
             }
             Err(error) => error.to_string(),
         };
-        unusable += 1;
-        note!("warning: {}, line {}: {fault}", path.display(), line.number);
+        unusable.push((line.number, fault));
     }
-    if unusable > 0 {
-        note!("warning: {unusable} unusable lines were left out");
-    }
+    let count = unusable.len() as u64;
+    warn_of_unusable(path, unusable, count);
     ensure!(!positions.is_empty(), "{}: no usable position", path.display());
     Ok(positions)
 }

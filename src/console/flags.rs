@@ -16,6 +16,10 @@ pub struct Threads {
 impl Threads {
     pub fn count(&self) -> NonZeroUsize {
         let chosen = self.threads.and_then(|threads| NonZeroUsize::new(threads.into()));
-        chosen.or_else(|| thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN)
+        chosen.unwrap_or_else(cores)
     }
+}
+
+pub fn cores() -> NonZeroUsize {
+    thread::available_parallelism().unwrap_or(NonZeroUsize::MIN)
 }

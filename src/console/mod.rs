@@ -2,14 +2,16 @@
 
 pub mod flags;
 mod interrupt;
+mod notices;
 mod output;
 mod paths;
 mod progress;
 
 pub use interrupt::stop_on_interrupt;
+pub use notices::{Stage, warn_of_unusable};
 pub(crate) use output::{note, say};
 pub use output::{print_json, write_stderr, write_stdout};
-pub use paths::prepare_outputs;
+pub use paths::{FileKind, prepare_outputs};
 pub use progress::Progress;
 
 /// How a command that ran to its end came out. An error means bad usage or input instead.

@@ -1,3 +1,7 @@
+//! Checks on the files that a command is about to write.
+
+use std::fs::File;
+use std::io::Read;
 use std::path::{self, Path};
 
 use anyhow::{Context, ensure};
@@ -18,4 +22,32 @@ pub fn prepare_outputs(input: Option<&Path>, outputs: &[Option<&Path>]) -> anyho
         taken.push(resolved);
     }
     Ok(())
+}
+
+/// A kind of result that replaces an earlier one of its kind.
+pub struct FileKind {
+    name: &'static str,
+    extensions: &'static [&'static str],
+    beginning: &'static [u8],
+}
+
+impl FileKind {
+    pub const PAGE: Self =
+        Self { name: "a web page", extensions: &["html", "htm"], beginning: b"<" };
+    pub const TABLE: Self = Self { name: "a CSV file", extensions: &["csv"], beginning: b"id," };
+
+    /// Guards against `--html *.pgn`, in which the first input is taken for the result's name.
+    pub fn check_replaceable(&self, path: &Path) -> anyhow::Result<()> {
+        let is_named_so = self.extensions.iter().any(|end| path.extension() == Some(end.as_ref()));
+        if is_named_so || path.is_symlink() || !path.is_file() {
+            return Ok(());
+        }
+        let mut found = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take(self.beginning.len() as u64).read_to_end(&mut found))
+            .with_context(|| path.display().to_string())?;
+        let is_alike = found.is_empty() || found == self.beginning;
+        ensure!(is_alike, "{} is not {}, so it is left alone", path.display(), self.name);
+        Ok(())
+    }
 }

@@ -22,8 +22,17 @@ struct Pace {
 
 impl Progress {
     pub fn start() -> Self {
+        Self::with_template("{bar:24} {wide_msg}")
+    }
+
+    /// For work of unknown length, which has no bar to fill.
+    pub fn open_ended() -> Self {
+        Self::with_template("{wide_msg}")
+    }
+
+    fn with_template(template: &str) -> Self {
         let bar = io::stderr().is_terminal().then(|| {
-            let style = ProgressStyle::with_template("{bar:24} {wide_msg}");
+            let style = ProgressStyle::with_template(template);
             ProgressBar::new(0).with_style(style.expect("the template is valid"))
         });
         Self { bar, pace: Mutex::new(Pace { first_report: None, last_line: Instant::now() }) }
@@ -46,6 +55,17 @@ impl Progress {
         if let Some(bar) = &self.bar {
             bar.set_length(total);
             bar.set_position(done);
+        }
+        self.show(&mut pace, line);
+    }
+
+    /// Says how things stand in work of unknown length.
+    pub fn describe(&self, describe: impl FnOnce() -> String) {
+        self.show(&mut self.pace.lock().unwrap_or_else(PoisonError::into_inner), describe);
+    }
+
+    fn show(&self, pace: &mut Pace, line: impl FnOnce() -> String) {
+        if let Some(bar) = &self.bar {
             bar.set_message(line());
         } else if pace.last_line.elapsed() >= PLAIN_LINE_INTERVAL {
             pace.last_line = Instant::now();

@@ -3,12 +3,14 @@
 mod play;
 mod solve;
 
+use std::num::NonZeroUsize;
 use std::path::Path;
 
 use anyhow::Context;
 use plyometer_bench::arena::{CommandLine, Skipped};
 
-use crate::console::{Outcome, note, prepare_outputs};
+use crate::console::flags::cores;
+use crate::console::{Outcome, note, warn_of_unusable};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -48,10 +50,13 @@ fn discard_state(new_state: Option<&Path>) {
 }
 
 fn warn_of_skipped(path: &Path, skipped: &Skipped) {
-    for (line, cause) in &skipped.first {
-        note!("warning: {}: line {line}: {cause}", path.display());
-    }
-    if skipped.count > 0 {
-        note!("warning: {}: unusable entries left out: {}", path.display(), skipped.count);
+    warn_of_unusable(path, skipped.first.iter().cloned(), skipped.count);
+}
+
+/// Engines that share a core get less time than their clocks show.
+fn warn_of_crowding(at_once: NonZeroUsize, what: &str) {
+    let cores = cores();
+    if at_once > cores {
+        note!("warning: {at_once} {what} at once on {cores} cores will disturb the clocks");
     }
 }

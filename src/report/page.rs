@@ -1,12 +1,10 @@
-use std::fs::File;
-use std::io::{BufReader, Read};
 use std::path::Path;
 
-use anyhow::ensure;
 use plotters::style::RGBColor;
 
 use super::chart::Mark;
 use super::{Chart, Table, svg};
+use crate::console::FileKind;
 
 /// An HTML page that needs no other file, no network and no script. All text is escaped.
 pub struct Page {
@@ -73,7 +71,7 @@ impl Page {
 
     /// Replaces the file at `path` with the page, unless it holds something else.
     pub fn write(&self, path: &Path) -> anyhow::Result<()> {
-        ensure!(may_replace(path), "{} is not a web page, so it is left alone", path.display());
+        FileKind::PAGE.check_replaceable(path)?;
         let Self { title, body } = self;
         let (style, version) = (include_str!("page.css"), env!("CARGO_PKG_VERSION"));
         let html = format!(
@@ -93,17 +91,6 @@ impl Page {
         self.body += &(html + "\n");
         self
     }
-}
-
-/// Guards against `--html *.pgn`, in which the first file of games is taken for the page's name.
-fn may_replace(path: &Path) -> bool {
-    let is_named_so = path.extension().is_some_and(|end| end == "html" || end == "htm");
-    let first_byte =
-        || File::open(path).ok().and_then(|file| BufReader::new(file).bytes().next()?.ok());
-    is_named_so
-        || path.is_symlink()
-        || !path.is_file()
-        || first_byte().is_none_or(|byte| byte == b'<')
 }
 
 fn escape(text: &str) -> String {

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use plyometer_bench::stats::clock::{PlayerUse, PolicyUse, Spending, Usage};
 use serde_json::{Value, json};
 
-use super::figures::percent;
-use super::flags::OutputFlags;
 use crate::console::{Outcome, say};
+use crate::report::OutputFlags;
+use crate::report::figures::percent;
 use crate::report::{Axis, Chart, Page, Table};
 
 /// The first move of each stage of a game that the table shows.

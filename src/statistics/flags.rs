@@ -1,42 +1,6 @@
-//! Flags that `stats`, `plan` and `fit` share.
-
-use std::path::PathBuf;
+//! Flags that `stats` and `plan` share.
 
 use plyometer_bench::stats::{EloModel, InvalidValue, Sprt};
-use serde_json::Value;
-
-use crate::console::{Outcome, print_json};
-use crate::report::Page;
-
-#[derive(clap::Args)]
-pub struct OutputFlags {
-    /// Also write a self-contained page
-    #[arg(long, value_name = "FILE")]
-    html: Option<PathBuf>,
-    /// Print one JSON object
-    #[arg(long)]
-    json: bool,
-}
-
-impl OutputFlags {
-    /// Gives a result in the forms that were asked for.
-    pub fn deliver(
-        &self,
-        print: impl FnOnce(),
-        json: impl FnOnce() -> Value,
-        page: impl FnOnce() -> Page,
-    ) -> anyhow::Result<Outcome> {
-        if self.json {
-            print_json(&json())
-        } else {
-            print()
-        }
-        if let Some(path) = &self.html {
-            page().write(path)?;
-        }
-        Ok(Outcome::Success)
-    }
-}
 
 #[derive(clap::Args)]
 pub struct SprtFlags {

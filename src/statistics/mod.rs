@@ -1,11 +1,10 @@
 //! Subcommands that analyse results.
 
 mod clock;
-mod figures;
 mod fit;
 mod flags;
-mod match_page;
 mod plan;
+pub mod ranking;
 mod stats;
 mod verdict;
 
@@ -15,6 +14,7 @@ pub use verdict::{Verdict, score_line};
 use std::path::Path;
 
 use crate::console::{Outcome, note};
+use crate::report::figures::counted;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -41,7 +41,7 @@ impl Command {
 
 fn warn_of_skipped_lines(path: &Path, lines: &[u64]) {
     if let Some(first) = lines.first() {
-        let rows = figures::counted(lines.len() as u64, "row");
+        let rows = counted(lines.len() as u64, "row");
         note!(
             "warning: {}: left out {rows} of totals or notes, first at line {first}",
             path.display()

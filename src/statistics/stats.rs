@@ -1,22 +1,21 @@
 //! `plyometer stats`: the figures of a match, from counts or PGN.
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
 
 use anyhow::{Context, ensure};
 use clap::builder::RangedU64ValueParser;
 use plyometer_bench::stats::pgn::{Skipped, Summary, Tally};
 use plyometer_bench::stats::{DrawRate, GameCounts, LlrPath, PairCounts, Prior, Score};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::Verdict;
-use super::figures::{counted, percent, with_error};
-use super::flags::{OutputFlags, SprtFlags, list};
-use crate::console::{Outcome, note, say};
+use super::flags::{SprtFlags, list};
+use super::{Verdict, ranking};
+use crate::console::{Outcome, Progress, note, say};
+use crate::report::OutputFlags;
 use crate::report::Table;
+use crate::report::figures::counted;
 
 const STANDINGS_SHOWN: usize = 50;
-const PROGRESS_INTERVAL: Duration = Duration::from_secs(5);
 
 const EXAMPLES: &str = "Examples:
   plyometer stats --wins 2060 --losses 1887 --draws 6053
@@ -127,7 +126,8 @@ impl Args {
         let json = || {
             let mut value = verdict.json();
             value["skipped_games"] = json!(skipped);
-            value["standings"] = summary.standings.iter().map(standing_json).collect();
+            value["standings"] =
+                summary.standings.iter().map(|(name, score)| ranking::json(name, *score)).collect();
             value
         };
         let page = || {
@@ -145,15 +145,15 @@ impl Args {
         let distinct = self.player.is_none() || self.player != self.opponent;
         ensure!(distinct, "--player and --opponent name the same engine");
         let mut tally = Tally::new(self.player.as_deref(), self.opponent.as_deref());
-        let mut last_report = Instant::now();
+        let progress = Progress::open_ended();
         for path in &self.files {
             tally.read(path, |games| {
-                if games.is_multiple_of(1024) && last_report.elapsed() >= PROGRESS_INTERVAL {
-                    last_report = Instant::now();
-                    note!("{games} games read");
+                if games.is_multiple_of(1024) {
+                    progress.describe(|| format!("{games} games read"));
                 }
             })?;
         }
+        drop(progress);
         for Skipped { flaw, games, path, line } in tally.skipped() {
             let (games, path) = (counted(*games, "game"), path.display());
             note!("warning: left out {games} with {flaw}, first at {path}, line {line}");
@@ -171,25 +171,10 @@ impl Args {
 }
 
 fn standings_table(standings: &[(String, Score)]) -> Table {
-    let mut table = Table::new(["Player", "Games", "Score", "Elo against its opponents"]);
-    for (name, score) in standings.iter().take(STANDINGS_SHOWN) {
-        let estimate = score.estimate();
-        let elo = with_error(estimate.elo, estimate.elo_error);
-        table.row([name.clone(), score.total_games().to_string(), percent(estimate.score), elo]);
-    }
+    let shown = standings.iter().take(STANDINGS_SHOWN);
+    let mut table = ranking::table(shown.map(|(name, score)| (name.as_str(), *score)));
     if standings.len() > STANDINGS_SHOWN {
-        table.row([format!("and {} more", standings.len() - STANDINGS_SHOWN)]);
+        table.row([String::new(), format!("and {} more", standings.len() - STANDINGS_SHOWN)]);
     }
     table
-}
-
-fn standing_json((name, score): &(String, Score)) -> Value {
-    let estimate = score.estimate();
-    json!({
-        "name": name,
-        "games": score.total_games(),
-        "score": estimate.score,
-        "elo": estimate.elo,
-        "elo_error": estimate.elo_error,
-    })
 }

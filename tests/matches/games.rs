@@ -13,7 +13,7 @@ fn each_opening_is_played_with_both_colours() {
     folder.write("book.epd", format!("{};\r\nno position\r\n{}\r\n", fens[0], fens[1]));
     let flags = "-each nodes=1 -openings file=book.epd -rounds 3 -maxmoves 1 -pgnout games.pgn";
     let run = folder.succeed(&format!("{} {flags}", duel("", "")));
-    assert_contains(&run.stderr, "book.epd: line 2: no position");
+    assert_contains(&run.stderr, "book.epd: line 2 is left out: no position");
     assert_eq!(folder.tags("games.pgn", "FEN"), [0, 0, 1, 1, 0, 0].map(|index| fens[index]));
     assert_eq!(folder.tags("games.pgn", "White").concat(), "ababab");
     assert_eq!(folder.tags("games.pgn", "Round").concat(), "112233");

@@ -47,7 +47,7 @@ impl Log {
 
     pub fn transcript(self: &Arc<Self>, request: &Request) -> Option<Transcript> {
         let to_file = request.log.as_ref().is_some_and(|log| log.has_transcript);
-        let (log, to_console, is_json) = (Arc::clone(self), request.debug, request.json);
+        let (log, to_console, is_json) = (Arc::clone(self), request.debug, request.output.json);
         let transcript = move |name: &str, serial, traffic, line: &str| {
             let arrow = if traffic == Traffic::Sent { '>' } else { '<' };
             let text = format!("{arrow}{name}({serial}): {line}");

@@ -14,8 +14,10 @@ use anyhow::Result;
 use plyometer_bench::arena::{Event, Game, Ledger, Tournament};
 use serde_json::json;
 
-use super::{discard_state, prepare_outputs};
-use crate::console::{Outcome, Progress, note, say, stop_on_interrupt};
+use super::discard_state;
+use crate::console::{
+    FileKind, Outcome, Progress, Stage, note, prepare_outputs, say, stop_on_interrupt,
+};
 use log::Log;
 use request::Request;
 use results::Standings;
@@ -31,6 +33,15 @@ pub struct Args {
     words: Vec<String>,
 }
 
+#[cfg(test)]
+impl Args {
+    /// Reads the flags and the engines' keys, and touches no file.
+    pub fn check(&self) -> Result<()> {
+        let request = Request::read(&words::split(&self.words)?)?;
+        engines::entrants(&request.engines, &request.each).map(drop)
+    }
+}
+
 pub fn run(args: &Args) -> Result<Outcome> {
     let flags = words::split(&args.words)?;
     if flags.iter().any(|flag| matches!(flag.name(), "h" | "help")) {
@@ -41,11 +52,12 @@ pub fn run(args: &Args) -> Result<Outcome> {
     let book = request.book.as_ref().and_then(|book| book.file.clone());
     let mut tournament = setup::tournament(&mut request)?;
 
-    let Request { files, html, log, .. } = &request;
+    let Request { files, output, log, .. } = &request;
     let appended = [files.pgn.as_ref(), files.epd.as_ref(), log.as_ref().map(|log| &log.file)];
-    let mut outputs = vec![files.state.as_deref(), html.as_deref()];
+    let mut outputs = vec![files.state.as_deref(), output.html.as_deref()];
     outputs.extend(appended.map(|file| file.map(|file| &*file.path)));
     prepare_outputs(book.as_deref(), &outputs)?;
+    output.html.iter().try_for_each(|path| FileKind::PAGE.check_replaceable(path))?;
     let log = Log::open(&request)?;
     tournament.transcript = log.transcript(&request);
 
@@ -67,9 +79,7 @@ fn play(
     let mut ledger =
         Ledger::open(tournament, &request.files, &notes, |game| standings.record(game))?;
     let (resumed, total) = (standings.scoreboard.played(), tournament.game_count());
-    if resumed > 0 {
-        note!("Resuming after {resumed} of {total} games.");
-    }
+    Stage { done: resumed, total, units: "games" }.note_if_resumed();
     if ledger.restored() > 0 {
         note!("Games that the PGN file lacked, now added: {}.", ledger.restored());
     }
@@ -110,8 +120,7 @@ fn play(
     let outcome = stopped?.transpose()?;
     closed?;
     if !is_complete {
-        let hint = if request.files.state.is_some() { " The same command resumes." } else { "" };
-        note!("Stopped after {played} of {total} games.{hint}");
+        Stage { done: played, total, units: "games" }.note_stop(request.files.state.as_deref());
     }
     Ok(outcome.unwrap_or(if is_complete { Outcome::Success } else { Outcome::Interrupted }))
 }
@@ -157,7 +166,7 @@ impl Live<'_> {
         if is_due(rating_interval.unwrap_or(DEFAULT_RATING_INTERVAL)) {
             lines.push(standings.interim());
         }
-        if !self.request.json {
+        if !self.request.output.json {
             self.progress.suspend(|| say!("{}", lines.join("\n")));
         }
         self.show_progress(standings);

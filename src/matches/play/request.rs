@@ -12,6 +12,7 @@ use plyometer_bench::arena::{
 use plyometer_bench::stats::{EloModel, Prior, Sprt};
 
 use super::words::{Flag, Pair, choose};
+use crate::report::OutputFlags;
 
 const MAX_GENERATED_PLIES: usize = 100;
 
@@ -66,13 +67,12 @@ pub struct Request<'a> {
     pub style: PgnStyle,
     pub files: LedgerFiles,
     pub log: Option<LogRequest>,
-    pub html: Option<PathBuf>,
+    pub output: OutputFlags,
     pub rating_interval: Option<u64>,
     pub score_interval: Option<u64>,
     pub cutechess_output: bool,
     pub debug: bool,
     pub strict: bool,
-    pub json: bool,
 }
 
 impl<'a> Request<'a> {
@@ -147,8 +147,8 @@ impl<'a> Request<'a> {
             "strict" => self.strict = flag.switch()?,
             "state" => self.files.state = Some(flag.parse()?),
             "prior" => self.priors.push(flag.parse()?),
-            "html" => self.html = Some(flag.parse()?),
-            "json" => self.json = flag.switch()?,
+            "html" => self.output.html = Some(flag.parse()?),
+            "json" => self.output.json = flag.switch()?,
 
             // What these ask for is always done.
             "recover" | "testEnv" => _ = flag.switch()?,

@@ -3,12 +3,12 @@
 use anyhow::Result;
 use plyometer_bench::arena::{Outcome, Scoreboard, Tournament};
 use plyometer_bench::stats::{Decision, GameCounts, LlrPath, Score};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::request::Request;
-use crate::console::{print_json, say};
+use crate::console::say;
 use crate::report::{Page, Table};
-use crate::statistics::{Verdict, score_line};
+use crate::statistics::{Verdict, ranking, score_line};
 
 pub struct Standings<'a> {
     request: &'a Request<'a>,
@@ -77,41 +77,51 @@ impl<'a> Standings<'a> {
 
     /// Prints the results, and writes their page.
     pub fn publish(&self, seconds: f64, is_complete: bool) -> Result<()> {
-        let Request { sprt, priors, .. } = self.request;
-        let opponent = if self.is_duel() { self.names[1] } else { "the others" };
+        let Request { sprt, priors, output, .. } = self.request;
+        let opponent = if self.is_duel() { self.names[1] } else { "the field" };
         let verdict = Verdict::new([self.names[0], opponent], self.score(), *sprt, priors, None);
-        let endings = self.scoreboard.endings().map(|(how, count)| (how.label().to_owned(), count));
-        let endings: Vec<_> = endings.collect();
-        if self.request.json {
+        let json = || {
             let mut value = verdict.json();
             value["games"] = json!(self.scoreboard.played());
             value["complete"] = json!(is_complete);
             value["seconds"] = json!(seconds);
             value["seed"] = json!(self.request.seed);
-            value["endings"] = endings.iter().cloned().collect();
+            value["endings"] = self.endings().into_iter().collect();
             value["standings"] =
                 self.ranked().into_iter().map(|at| self.entrant_json(at)).collect();
-            print_json(&value);
-        } else {
-            say!();
-            match self.is_duel() {
-                true => verdict.print(),
-                false => say!("{}\n\n{}", self.ranking(), self.crosstable()),
-            }
-            let counts = endings.iter().map(|(how, count)| format!("{count} {how}"));
-            if !endings.is_empty() {
-                say!("\nEndings: {}.", counts.collect::<Vec<_>>().join(", "));
-            }
-            self.forfeits().for_each(|line| say!("{line}"));
+            value
+        };
+        output.deliver(|| self.print(&verdict), json, || self.page(&verdict, is_complete)).map(drop)
+    }
+
+    fn print(&self, verdict: &Verdict) {
+        say!();
+        match self.is_duel() {
+            true => verdict.print(),
+            false => say!("{}\n\n{}", self.ranking(), self.crosstable()),
         }
-        let Some(path) = &self.request.html else { return Ok(()) };
-        let mut page =
-            if self.is_duel() { verdict.page(&self.path, &endings) } else { self.page(&endings) };
+        let counts: Vec<_> =
+            self.endings().iter().map(|(how, count)| format!("{count} {how}")).collect();
+        if !counts.is_empty() {
+            say!("\nEndings: {}.", counts.join(", "));
+        }
+        self.forfeits().for_each(|line| say!("{line}"));
+    }
+
+    fn page(&self, verdict: &Verdict, is_complete: bool) -> Page {
+        let mut page = match self.is_duel() {
+            true => verdict.page(&self.path, &self.endings()),
+            false => self.tournament_page(),
+        };
         self.forfeits().for_each(|line| _ = page.warning(&line));
         if !is_complete {
             page.warning("The match was stopped before its end.");
         }
-        page.write(path)
+        page
+    }
+
+    fn endings(&self) -> Vec<(String, u64)> {
+        self.scoreboard.endings().map(|(how, count)| (how.label().to_owned(), count)).collect()
     }
 
     fn forfeits(&self) -> impl Iterator<Item = String> {
@@ -120,13 +130,13 @@ impl<'a> Standings<'a> {
         })
     }
 
-    fn page(&self, endings: &[(String, u64)]) -> Page {
+    fn tournament_page(&self) -> Page {
         let mut page = Page::new(&format!("A tournament of {} engines", self.names.len()));
         let (leader, played) = (self.names[self.ranked()[0]], self.scoreboard.played());
         page.lead(&format!("After {played} games, no engine scores better than {leader}."));
         page.table(&self.ranking()).paragraph("Each Elo is against that engine's opponents.");
         page.heading("Crosstable").table(&self.crosstable());
-        let endings: Vec<_> = endings.iter().map(|(how, n)| (how.clone(), *n as f64)).collect();
+        let endings: Vec<_> = self.endings().into_iter().map(|(how, n)| (how, n as f64)).collect();
         page.shares("How the games ended", &endings);
         page
     }
@@ -139,27 +149,8 @@ impl<'a> Standings<'a> {
     }
 
     fn ranking(&self) -> Table {
-        let header =
-            ["Rank", "Name", "Elo", "Error", "Games", "Points", "Score", "Won", "Lost", "Drawn"];
-        let mut table = Table::new(header);
-        for (entrant, rank) in self.ranked().into_iter().zip(1..) {
-            let score = self.scoreboard.total(entrant);
-            let (games, estimate) = (score.games, score.estimate());
-            let or_none = |text: Option<String>| text.unwrap_or_else(|| "n/a".to_owned());
-            table.row([
-                u32::to_string(&rank),
-                self.names[entrant].to_owned(),
-                or_none(estimate.elo.map(|elo| format!("{:+.1}", elo + 0.0))),
-                or_none(estimate.elo_error.map(|error| format!("±{error:.1}"))),
-                games.total().to_string(),
-                points(games).to_string(),
-                or_none(games.estimate().score.map(|share| format!("{:.1}%", 100.0 * share))),
-                games.wins.to_string(),
-                games.losses.to_string(),
-                games.draws.to_string(),
-            ]);
-        }
-        table
+        let standing = |entrant: usize| (self.names[entrant], self.scoreboard.total(entrant));
+        ranking::table(self.ranked().into_iter().map(standing))
     }
 
     fn crosstable(&self) -> Table {
@@ -170,7 +161,7 @@ impl<'a> Standings<'a> {
             let cells = order.iter().map(|&opponent| {
                 match self.scoreboard.between(entrant, opponent).games {
                     games if games.total() == 0 => "-".to_owned(),
-                    games => format!("{}/{}", points(games), games.total()),
+                    games => format!("{}/{}", ranking::points(games), games.total()),
                 }
             });
             table.row([self.names[entrant].to_owned()].into_iter().chain(cells));
@@ -179,27 +170,14 @@ impl<'a> Standings<'a> {
     }
 
     fn entrant_json(&self, entrant: usize) -> Value {
-        let score = self.scoreboard.total(entrant);
         let opponents = (0..self.names.len()).filter_map(|opponent| {
             let games = self.scoreboard.between(entrant, opponent).games;
             (games.total() > 0).then(|| (self.names[opponent].to_owned(), json!(games)))
         });
         let forfeits = self.scoreboard.forfeits().filter(|forfeit| forfeit.0 == entrant);
-        json!({
-            "name": self.names[entrant],
-            "games": score.games.total(),
-            "wins": score.games.wins,
-            "losses": score.games.losses,
-            "draws": score.games.draws,
-            "points": points(score.games),
-            "elo": score.estimate().elo,
-            "elo_error": score.estimate().elo_error,
-            "forfeits": forfeits.map(|(_, ending, count)| (ending.label(), count)).collect::<Value>(),
-            "against": opponents.collect::<Map<_, _>>(),
-        })
+        let mut value = ranking::json(self.names[entrant], self.scoreboard.total(entrant));
+        value["forfeits"] = forfeits.map(|(_, ending, count)| (ending.label(), count)).collect();
+        value["against"] = opponents.collect();
+        value
     }
-}
-
-fn points(games: GameCounts) -> f64 {
-    games.wins as f64 + games.draws as f64 / 2.0
 }

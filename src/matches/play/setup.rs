@@ -1,7 +1,7 @@
 //! Turns a request into a tournament, and says what was assumed on the way.
 
 use std::num::{NonZeroU32, NonZeroUsize};
-use std::{env, mem, thread};
+use std::{env, mem};
 
 use anyhow::{Context, Result, ensure};
 use plyometer_bench::arena::{
@@ -10,9 +10,9 @@ use plyometer_bench::arena::{
 
 use super::engines;
 use super::request::{BookRequest, Request, TablebaseRequest};
-use crate::console::flags::fresh_seed;
+use crate::console::flags::{cores, fresh_seed};
 use crate::console::note;
-use crate::matches::warn_of_skipped;
+use crate::matches::{warn_of_crowding, warn_of_skipped};
 
 const MAX_CONCURRENCY: i64 = 1024;
 const GENERATED_PLIES: usize = 8;
@@ -104,17 +104,17 @@ fn seed(request: &Request) -> u64 {
 }
 
 fn concurrency(request: &Request, entrants: &[Entrant]) -> Result<NonZeroUsize> {
-    let cores = thread::available_parallelism().map_or(1, |cores| cores.get() as i64);
     let boards = match request.concurrency.unwrap_or(1) {
-        spared @ ..=0 => (cores + spared).max(1),
+        spared @ ..=0 => (cores().get() as i64 + spared).max(1),
         boards => boards,
     };
     ensure!(boards <= MAX_CONCURRENCY, "-concurrency is at most {MAX_CONCURRENCY}");
     let is_timed = entrants.iter().any(|entrant| entrant.limits.time != TimeControl::Unlimited);
-    if is_timed && boards > cores && !request.force_concurrency {
-        note!("warning: {boards} games at once on {cores} cores will disturb the clocks");
+    let boards = NonZeroUsize::new(boards as usize).unwrap_or(NonZeroUsize::MIN);
+    if is_timed && !request.force_concurrency {
+        warn_of_crowding(boards, "games");
     }
-    Ok(NonZeroUsize::new(boards as usize).unwrap_or(NonZeroUsize::MIN))
+    Ok(boards)
 }
 
 fn tablebase(request: &TablebaseRequest) -> Result<Option<TablebaseRule>> {

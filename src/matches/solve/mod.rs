@@ -4,17 +4,19 @@ mod results;
 
 use std::num::{NonZeroU32, NonZeroU64};
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use plyometer_bench::arena::{CommandLine, Entrant, Event, Limits, TimeControl};
 use plyometer_bench::solve::{Suite, Worksheet};
-use plyometer_files::TextLines;
 
-use super::{discard_state, file_name, own_program, prepare_outputs, warn_of_skipped};
+use super::{discard_state, file_name, own_program, warn_of_crowding, warn_of_skipped};
 use crate::console::flags::Threads;
-use crate::console::{Outcome, Progress, note, say, stop_on_interrupt};
+use crate::console::{
+    FileKind, Outcome, Progress, Stage, note, prepare_outputs, say, stop_on_interrupt,
+};
+use crate::report::OutputFlags;
 use results::{Results, Tally};
 
 const DEFAULT_MOVETIME: Duration = Duration::from_secs(1);
@@ -58,26 +60,13 @@ pub struct Args {
     /// Write a row for each position, which `plyometer fit` reads
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
-    /// Write a self-contained page
-    #[arg(long, value_name = "FILE")]
-    html: Option<PathBuf>,
-    /// Print one JSON object
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    output: OutputFlags,
 }
 
 fn setting(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').ok_or("write it like Hash=64")?;
     Ok((name.trim().to_owned(), value.trim().to_owned()))
-}
-
-/// Guards against `--csv *.epd`, in which the first suite is taken for the table's name.
-fn may_replace(path: &Path) -> bool {
-    let first_line = || TextLines::open(path).ok()?.next();
-    path.extension().is_some_and(|end| end == "csv")
-        || path.is_symlink()
-        || !path.is_file()
-        || first_line().is_none_or(|line| line.is_ok_and(|line| line.text.starts_with("id,")))
 }
 
 impl Args {
@@ -86,38 +75,31 @@ impl Args {
         warn_of_skipped(&self.suite, &skipped);
         prepare_outputs(
             Some(&self.suite),
-            &[&self.state, &self.csv, &self.html].map(Option::as_deref),
+            &[&self.state, &self.csv, &self.output.html].map(Option::as_deref),
         )?;
-        if let Some(path) = &self.csv {
-            ensure!(may_replace(path), "{} is not a CSV file, so it is left alone", path.display());
-        }
+        self.csv.iter().try_for_each(|path| FileKind::TABLE.check_replaceable(path))?;
         let engine = self.entrant()?;
         let new_state = self.state.as_deref().filter(|path| !path.exists());
         let mut sheet = Worksheet::open(&suite, &engine, self.state.as_deref())?;
 
         let outcome = self.solve(&suite, &engine, &mut sheet);
-        let (done, total) = (sheet.attempts().count(), suite.problems().len());
+        let (done, total) = (sheet.attempts().count() as u64, suite.problems().len() as u64);
         if done == 0 && outcome.is_err() {
             drop(sheet);
             discard_state(new_state);
             return outcome.map(|()| Outcome::Success);
         }
+        // The table comes first, since a closed pipe ends the program.
+        let tabled =
+            self.csv.iter().filter(|_| done > 0).try_for_each(|path| sheet.write_csv(path));
         let results = Results::new(&engine.name, &sheet, skipped.count);
-        if self.json {
-            results.print_json()
-        } else {
-            results.print()
-        }
-        if done > 0 {
-            self.csv.iter().try_for_each(|path| sheet.write_csv(path))?;
-            self.html.iter().try_for_each(|path| results.page().write(path))?;
-        }
+        self.output.deliver(|| results.print(), || results.json(), || results.page())?;
+        tabled?;
         outcome?;
         if done == total {
             return Ok(Outcome::Success);
         }
-        let hint = if self.state.is_some() { " The same command resumes." } else { "" };
-        note!("Stopped after {done} of {total} positions.{hint}");
+        Stage { done, total, units: "positions" }.note_stop(self.state.as_deref());
         Ok(Outcome::Interrupted)
     }
 
@@ -141,12 +123,11 @@ impl Args {
     fn solve(&self, suite: &Suite, engine: &Entrant, sheet: &mut Worksheet) -> Result<()> {
         let (remaining, total) = (sheet.remaining(), suite.problems().len() as u64);
         let mut tally = Tally::of(sheet.attempts());
-        if tally.positions > 0 {
-            note!("Resuming after {} of {total} positions.", tally.positions);
-        }
+        Stage { done: tally.positions, total, units: "positions" }.note_if_resumed();
         if remaining.is_empty() {
             return Ok(());
         }
+        warn_of_crowding(self.threads.count(), "engines");
         let progress = Progress::start();
         let listen = |event| {
             match event {
@@ -160,7 +141,7 @@ impl Args {
                     if let Some(fault) = &attempt.fault {
                         progress.suspend(|| note!("warning: {}: the engine {fault}", problem.id()));
                     }
-                    if !self.json {
+                    if !self.output.json {
                         progress.suspend(|| say!("{}", results::line(problem, &attempt)));
                     }
                 }

@@ -6,7 +6,7 @@ use plyometer_bench::stats::solve_time::{self, Answer};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::console::{print_json, say};
+use crate::console::say;
 use crate::report::{Page, Table};
 use crate::statistics::FitReport;
 
@@ -93,7 +93,7 @@ impl<'a> Results<'a> {
         say!("\n{}", self.summary());
     }
 
-    pub fn print_json(&self) {
+    pub fn json(&self) -> Value {
         let no_fit =
             |_| json!({ "name": self.name, "a": null, "b": null, "expected_seconds": null });
         let mut value = self.fit.as_ref().map_or_else(no_fit, FitReport::json);
@@ -104,7 +104,7 @@ impl<'a> Results<'a> {
         value["complete"] = json!(self.sheet.remaining().is_empty());
         value["themes"] =
             self.themes().into_iter().map(|(name, tally)| (name, json!(tally))).collect();
-        print_json(&value);
+        value
     }
 
     pub fn page(&self) -> Page {

@@ -5,7 +5,7 @@ use plyometer_bench::stats::solve_time::SpeedRatio;
 use serde_json::{Value, json};
 
 use super::solver::Solver;
-use crate::statistics::figures::{significant, whole_elo};
+use crate::report::figures::{significant, whole_elo};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum SolverKind {

@@ -12,9 +12,9 @@ use anyhow::Context;
 use clap::ValueEnum;
 use plyometer_bench::stats::solve_time::{Curve, Observations, read_solve_times};
 
-use super::flags::OutputFlags;
 use super::warn_of_skipped_lines;
 use crate::console::Outcome;
+use crate::report::OutputFlags;
 use comparison::{EloPerDoubling, Ratings, SolverKind};
 use solver::Solver;
 

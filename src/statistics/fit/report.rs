@@ -8,8 +8,8 @@ use super::Method;
 use super::comparison::{Comparison, EloPerDoubling, Ratings, SolverKind};
 use super::solver::Solver;
 use crate::console::say;
+use crate::report::figures::wrapped;
 use crate::report::{Axis, Chart, Page};
-use crate::statistics::figures::wrapped;
 
 const CURVE_POINTS: u32 = 150;
 const MAX_DATA_POINTS: usize = 400;

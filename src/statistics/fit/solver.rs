@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::Method;
 use crate::report::Table;
-use crate::statistics::figures::{counted, percent, significant, whole_elo};
+use crate::report::figures::{counted, percent, significant, whole_elo};
 
 /// Over the root of the number of attempts, this is about the widest gap that chance leaves
 /// between the data and a fitted curve of the right shape.

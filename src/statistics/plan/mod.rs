@@ -8,9 +8,10 @@ use anyhow::Context;
 use plyometer_bench::stats::plan::{Bar, FittedPrior, FixedTest, Planner, read_history};
 use plyometer_bench::stats::{DrawRate, GameCounts, SkewNormal};
 
-use super::flags::{OutputFlags, SprtFlags};
+use super::flags::SprtFlags;
 use super::warn_of_skipped_lines;
 use crate::console::Outcome;
+use crate::report::OutputFlags;
 use report::{Costed, PlanReport};
 
 const USUAL_PRIOR: &str = "normal:-2,3";

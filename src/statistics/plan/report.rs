@@ -5,8 +5,8 @@ use plyometer_bench::stats::{DrawRate, SkewNormal, Sprt};
 use serde_json::{Value, json};
 
 use crate::console::say;
+use crate::report::figures::{chance, counted, elo_interval, percent, signed, wrapped};
 use crate::report::{Axis, Chart, Page, Table};
-use crate::statistics::figures::{chance, counted, elo_interval, percent, signed, wrapped};
 
 /// A best test shorter than this says more about the assumptions than about testing.
 const ABSURDLY_SHORT: f64 = 10.0;

@@ -1,15 +1,17 @@
-//! What a score says about two engines, as text and as JSON.
+//! What a score says about two engines.
+
+mod json;
+mod page;
 
 use plyometer_bench::stats::{
     Decision, DrawRate, EloModel, Estimate, Likelihood, Posterior, Prior, Score, Sprt,
 };
-use serde_json::{Value, json};
 
-use super::figures::{
-    chance, counted, elo_interval, elo_range, percent, signed, with_error, wrapped,
-};
 use crate::console::say;
 use crate::report::Table;
+use crate::report::figures::{
+    chance, counted, elo_interval, elo_range, percent, signed, with_error, wrapped,
+};
 
 /// Below this many games the normal approximation makes intervals too narrow.
 const FEW_GAMES: u64 = 30;
@@ -30,13 +32,13 @@ fn llr_with_bounds(sprt: Sprt, score: Score) -> String {
 
 /// Everything that `stats` and `match` report of a score.
 pub struct Verdict {
-    pub(super) names: [String; 2],
-    pub(super) score: Score,
-    pub(super) sprt: Option<Sprt>,
+    names: [String; 2],
+    score: Score,
+    sprt: Option<Sprt>,
     draw_rate: Option<DrawRate>,
-    pub(super) flat: Posterior,
+    flat: Posterior,
     /// One for each prior asked for, never empty. The first gives the headline figures.
-    pub(super) posteriors: Vec<Posterior>,
+    posteriors: Vec<Posterior>,
 }
 
 impl Verdict {
@@ -76,68 +78,12 @@ impl Verdict {
         }
     }
 
-    /// A JSON object, to which a command may add fields of its own.
-    pub fn json(&self) -> Value {
-        let Self { score, sprt, .. } = *self;
-        let games = (score.games.total() > 0 || !score.is_paired()).then_some(score.games);
-        let pairs = score.is_paired().then_some(score.pairs);
-        let headline = &self.posteriors[0];
-        let draw_rate = match Likelihood::of(score, self.draw_rate) {
-            Likelihood::Games(_, draw_rate) => Some(draw_rate),
-            Likelihood::Pairs(_) => None,
-        };
-        let Estimate { elo, elo_low, elo_high, elo_error, nelo, nelo_error, .. } = score.estimate();
-        json!({
-            "player": self.names[0],
-            "opponent": self.names[1],
-            "games": score.total_games(),
-            "wins": games.map(|games| games.wins),
-            "losses": games.map(|games| games.losses),
-            "draws": games.map(|games| games.draws),
-            "pairs": pairs,
-            "score": score.estimate().score,
-            "elo": elo,
-            "elo_low": elo_low,
-            "elo_high": elo_high,
-            "elo_error": elo_error,
-            "nelo": nelo,
-            "nelo_error": nelo_error,
-            "nelo_error_delta": score.estimate().nelo_error_delta,
-            "los": score.estimate().los,
-            "classic_los": games.map(|games| games.classic_los()),
-            "llr": sprt.map(|sprt| sprt.llr(score)),
-            "sprt": sprt.map(|sprt| self.sprt_json(sprt)),
-            "prior": headline.prior(),
-            "bayes_los": headline.los(),
-            "posterior_mean": headline.mean(),
-            "posterior_low": headline.interval().map(|interval| interval.low),
-            "posterior_high": headline.interval().map(|interval| interval.high),
-            "draw_rate": draw_rate,
-            "posteriors": self.all_posteriors().map(posterior_json).collect::<Vec<_>>(),
-            "trinomial": games.map(|games| games.estimate()),
-            "pentanomial": pairs.map(|pairs| pairs.estimate()),
-            "verdict": self.sentence(),
-            "warnings": self.warnings(),
-        })
-    }
-
-    fn sprt_json(&self, sprt: Sprt) -> Value {
-        let llr_in = |model| in_model(sprt, model).map(|sprt| sprt.llr(self.score));
-        let mut value = json!(sprt);
-        value["lower"] = json!(sprt.bounds().0);
-        value["upper"] = json!(sprt.bounds().1);
-        value["decision"] = json!(sprt.decide(sprt.llr(self.score)));
-        value["llr_logistic"] = json!(llr_in(EloModel::Logistic));
-        value["llr_normalized"] = json!(llr_in(EloModel::Normalized));
-        value
-    }
-
     fn all_posteriors(&self) -> impl Iterator<Item = &Posterior> {
         let informed = self.posteriors.iter().filter(|posterior| posterior.prior() != Prior::Flat);
         std::iter::once(&self.flat).chain(informed)
     }
 
-    pub(super) fn tally(&self) -> String {
+    fn tally(&self) -> String {
         let Score { games, pairs } = self.score;
         let mut parts = vec![counted(self.score.total_games(), "game")];
         if games.total() > 0 {
@@ -150,7 +96,7 @@ impl Verdict {
         parts.join(", ")
     }
 
-    pub(super) fn estimate_table(&self) -> Table {
+    fn estimate_table(&self) -> Table {
         let Score { games, pairs } = self.score;
         let mut table = Table::new(["", "Score", "Elo", "95% interval", "Normalized Elo", "LOS"]);
         let mut add = |name: &str, estimate: Estimate| {
@@ -173,7 +119,7 @@ impl Verdict {
         table
     }
 
-    pub(super) fn posterior_table(&self) -> Table {
+    fn posterior_table(&self) -> Table {
         let mut table = Table::new(["Prior", "Bayesian LOS", "Expected Elo", "95% interval", ""]);
         for posterior in self.all_posteriors() {
             let remark = if posterior.contradicts_prior() { "contradicted" } else { "" };
@@ -188,7 +134,7 @@ impl Verdict {
         table
     }
 
-    pub(super) fn test_summary(&self) -> Option<String> {
+    fn test_summary(&self) -> Option<String> {
         let sprt = self.sprt?;
         let state = match sprt.decide(sprt.llr(self.score)) {
             Decision::Accept => "H1 accepted",
@@ -241,7 +187,7 @@ impl Verdict {
         }
     }
 
-    pub(super) fn assumptions(&self) -> Vec<String> {
+    fn assumptions(&self) -> Vec<String> {
         let model = match (Likelihood::of(self.score, self.draw_rate), self.draw_rate) {
             (Likelihood::Pairs(_), None) => "independent pairs of games".to_owned(),
             (Likelihood::Pairs(_), Some(_)) => {
@@ -259,7 +205,7 @@ impl Verdict {
         vec![format!("Assumed: {model}. Priors are in logistic Elo.")]
     }
 
-    pub(super) fn warnings(&self) -> Vec<String> {
+    fn warnings(&self) -> Vec<String> {
         let mut warnings = Vec::new();
         let contradicted = self.posteriors.iter().filter(|posterior| posterior.contradicts_prior());
         let contradicted: Vec<String> = contradicted.map(|p| p.prior().to_string()).collect();
@@ -314,15 +260,4 @@ fn finding(posterior: &Posterior) -> Option<&'static str> {
 fn in_model(sprt: Sprt, model: EloModel) -> Option<Sprt> {
     let (elo0, elo1) = sprt.hypotheses();
     Sprt::new(elo0, elo1, model).ok()
-}
-
-fn posterior_json(posterior: &Posterior) -> Value {
-    json!({
-        "prior": posterior.prior(),
-        "los": posterior.los(),
-        "mean": posterior.mean(),
-        "low": posterior.interval().map(|interval| interval.low),
-        "high": posterior.interval().map(|interval| interval.high),
-        "contradicted": posterior.contradicts_prior(),
-    })
 }

@@ -1,0 +1,49 @@
+//! What several commands have to say, in the same words.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use super::note;
+
+/// More than this would scroll everything else away.
+const MAX_NAMED_LINES: usize = 100;
+
+/// Names the first of the `count` unusable entries of a book or suite, by line and cause.
+pub fn warn_of_unusable(
+    path: &Path,
+    entries: impl IntoIterator<Item = (u64, impl Display)>,
+    count: u64,
+) {
+    let path = path.display();
+    for (line, cause) in entries.into_iter().take(MAX_NAMED_LINES) {
+        note!("warning: {path}: line {line} is left out: {cause}");
+    }
+    if count > 1 {
+        note!("warning: {path}: {count} unusable entries are left out in all");
+    }
+}
+
+/// How far a run of separate `units`, such as games, has come.
+pub struct Stage {
+    pub done: u64,
+    pub total: u64,
+    pub units: &'static str,
+}
+
+impl Stage {
+    pub fn note_if_resumed(self) {
+        let Self { done, total, units } = self;
+        if done > 0 {
+            note!("Resuming after {done} of {total} {units}.");
+        }
+    }
+
+    pub fn note_stop(self, state: Option<&Path>) {
+        let Self { done, total, units } = self;
+        let hint = match state {
+            Some(_) => "The same command resumes.",
+            None => "With --state FILE a run can be resumed.",
+        };
+        note!("Stopped after {done} of {total} {units}. {hint}");
+    }
+}
