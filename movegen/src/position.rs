@@ -189,6 +189,19 @@ impl Position {
         next
     }
 
+    /// The key after a legal move, unless it promotes or touches castling or en passant. It is
+    /// cheap, for fetching a table's entry ahead of time.
+    #[inline(always)]
+    pub fn likely_key_after(&self, mv: Move) -> Key {
+        let piece = self.mover(mv);
+        let victim = self.piece_at(mv.to()).map_or(Key(0), |victim| Key::piece(victim, mv.to()));
+        self.key
+            ^ Key::BLACK_TO_MOVE
+            ^ Key::piece(piece, mv.from())
+            ^ Key::piece(piece, mv.to())
+            ^ victim
+    }
+
     /// Plays a legal move, and returns what it changed.
     #[inline(always)]
     pub fn play(&mut self, mv: Move) -> Changes {

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Context, ensure};
-use plyometer_train::trainer::{Dataset, Epoch, Recipe, Trainer};
+use plyometer_engine::network::{Network, Width};
+use plyometer_train::trainer::{Dataset, Epoch, Recipe, Target, Trainer, fit_odds};
 use serde_json::json;
 
 use crate::console::flags::Threads;
@@ -31,18 +32,24 @@ pub struct Args {
     /// Save a checkpoint here after each epoch, and resume from it
     #[arg(long, value_name = "FILE")]
     state: Option<PathBuf>,
-    /// The hidden values for each side, a multiple of 64
-    #[arg(long, value_name = "N", default_value_t = Recipe::default().width)]
-    width: usize,
+    /// Start from this network's weights rather than from random ones
+    #[arg(long, value_name = "FILE")]
+    from: Option<PathBuf>,
+    /// The hidden values for each side, a multiple of 64 [default: that of --from, or 256]
+    #[arg(long, value_name = "N", value_parser = parse_width)]
+    width: Option<Width>,
     /// The peak learning rate
     #[arg(long, value_name = "RATE", default_value_t = Recipe::default().learning_rate)]
     learning_rate: f32,
     /// How strongly weights are drawn towards zero
     #[arg(long, value_name = "RATE", default_value_t = Recipe::default().weight_decay)]
     weight_decay: f32,
-    /// The share of the target that is the game's result rather than the search's score
-    #[arg(long, value_name = "SHARE", default_value_t = Recipe::default().result_weight)]
+    /// The share of the target that is the game's result rather than the searches' scores
+    #[arg(long, value_name = "SHARE", default_value_t = Target::default().result_weight)]
     result_weight: f32,
+    /// How much each later ply's score counts, against the one before it
+    #[arg(long, value_name = "SHARE", default_value_t = Target::default().lookahead)]
+    lookahead: f32,
     /// Chooses the first weights and the order of the positions
     #[arg(long, value_name = "N", default_value_t = Recipe::default().seed)]
     seed: u64,
@@ -59,25 +66,35 @@ pub struct Args {
     json: bool,
 }
 
+fn parse_width(text: &str) -> anyhow::Result<Width> {
+    Ok(Width::new(text.parse()?)?)
+}
+
 impl Args {
-    fn recipe(&self) -> Recipe {
+    fn recipe(&self, start: Option<&Network>) -> Recipe {
         let mut recipe = Recipe::default();
-        (recipe.width, recipe.epochs, recipe.seed) = (self.width, self.epochs, self.seed);
+        recipe.width = self.width.or(start.map(Network::width)).unwrap_or(recipe.width);
+        (recipe.epochs, recipe.seed) = (self.epochs, self.seed);
         (recipe.learning_rate, recipe.weight_decay) = (self.learning_rate, self.weight_decay);
-        recipe.result_weight = self.result_weight;
         recipe
+    }
+
+    fn target(&self) -> Target {
+        let mut target = Target::default();
+        (target.result_weight, target.lookahead) = (self.result_weight, self.lookahead);
+        target
     }
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     prepare_outputs(None, &[Some(&args.output), args.state.as_deref(), args.html.as_deref()])?;
     check_output(&args.output)?;
-    let dataset = Dataset::load(&args.files)?;
-    let slower =
-        (!args.odds_games.is_empty()).then(|| Dataset::load(&args.odds_games)).transpose()?;
-    let odds = slower.as_ref().unwrap_or(&dataset).odds();
+    let start = args.from.as_deref().map(Network::read).transpose()?;
+    let odds = fit_odds(if args.odds_games.is_empty() { &args.files } else { &args.odds_games })?;
+    let dataset = Dataset::load(&args.files, args.target())?;
     let (positions, held_out) = (dataset.training_positions(), dataset.validation_positions());
-    let mut trainer = Trainer::new(&dataset, args.recipe(), args.threads.count())?;
+    let mut trainer = Trainer::new(&dataset, args.recipe(start.as_ref()), args.threads.count())?;
+    start.map(|network| trainer.start_from(&network)).transpose()?;
     note!("seed {}, {positions} quiet positions to train on, {held_out} held out", args.seed);
     if let Some(state) = args.state.as_deref().filter(|state| state.exists()) {
         trainer.resume(state)?;

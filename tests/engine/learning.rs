@@ -16,6 +16,17 @@ fn file(folder: &TempDir, name: &str) -> String {
     folder.path().join(name).to_str().unwrap().to_owned()
 }
 
+fn stored(name: &str) -> String {
+    format!("{}/tests/engine/{name}", env!("CARGO_MANIFEST_DIR"))
+}
+
+fn unpack(folder: &TempDir, name: &str) -> String {
+    let (packed, path) = (fs::File::open(stored(name) + ".gz").unwrap(), file(folder, name));
+    let mut unpacked = fs::File::create(&path).unwrap();
+    std::io::copy(&mut flate2::read::GzDecoder::new(packed), &mut unpacked).unwrap();
+    path
+}
+
 fn datagen<'a>(path: &'a str, games: &'a str, more: &[&'a str]) -> Vec<&'a str> {
     [&["datagen", path, "--games", games, "--nodes", "60", "--seed", "7"], more].concat()
 }
@@ -87,10 +98,58 @@ fn training_learns_resumes_exactly_and_gives_a_network_that_plays() {
 }
 
 #[test]
+fn training_from_a_network_keeps_what_it_knew_and_may_widen_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let [games, narrow, wide] = ["games", "narrow", "wide"].map(|name| file(&folder, name));
+    run_json(&datagen(&games, "10", &[]));
+    let train = |output: &str, more: &[&str]| {
+        let result = run_json(&[&["train", &games, "--output", output], more].concat());
+        result["validation_loss"].as_f64().unwrap()
+    };
+    let learned = train(&narrow, &["--width", "64", "--epochs", "10"]);
+    let idle = ["--epochs", "1", "--learning-rate", "0"];
+    let kept = train(&wide, &[&idle[..], &["--from", &narrow]].concat());
+    assert!((kept / learned - 1.0).abs() < 0.05, "{kept} against {learned}");
+    assert!((train(&wide, &idle) / learned - 1.0).abs() > 0.05);
+
+    train(&wide, &[&idle[..], &["--from", &narrow, "--width", "128"]].concat());
+    let narrowing = ["train", &games, "--output", &narrow, "--from", &wide, "--width", "64"];
+    assert!(refusal(&narrowing).contains("can only be widened"));
+}
+
+#[test]
 fn games_of_format_1_still_open() {
-    let tally: Value =
-        run_json(&["merge", concat!(env!("CARGO_MANIFEST_DIR"), "/tests/engine/format-1.games")]);
+    let tally: Value = run_json(&["merge", &stored("format-1.games")]);
     assert_eq!((&tally["games"], &tally["positions"]), (&3.into(), &105.into()));
+}
+
+/// These networks count material. Their scores were worked out from the manual's layout.
+#[test]
+fn networks_of_formats_1_and_2_still_open() {
+    let (folder, mut engine) = (tempfile::tempdir().unwrap(), Session::start());
+    engine.send("position fen 4k3/pp6/8/8/8/8/PPP3K1/3Q4 w - - 0 1");
+    for (name, score) in [("format-1.network", "+1.44"), ("format-2.network", "+1.82")] {
+        let path = unpack(&folder, name);
+        let lines =
+            engine.send(format!("setoption name EvalFile value {path}\neval")).until("Evaluation");
+        assert!(lines[0].contains(score), "{lines:?}");
+    }
+}
+
+#[test]
+fn checkpoints_of_format_1_still_resume() {
+    let (folder, games) = (tempfile::tempdir().unwrap(), stored("format-1.games"));
+    let [start, state] =
+        ["format-2.network", "format-1.training"].map(|name| unpack(&folder, name));
+    let recipe =
+        "--epochs 1 --learning-rate 0.006 --weight-decay 0.3 --result-weight 0.05 --lookahead 0.7";
+    let output = file(&folder, "output");
+    let mut command =
+        vec!["train", &games, "--from", &start, "--state", &state, "--output", &output];
+    command.extend(recipe.split(' '));
+    let resumed = run(&command);
+    assert!(!String::from_utf8_lossy(&resumed.stderr).contains("epoch 1"));
+    assert!(String::from_utf8_lossy(&resumed.stdout).contains("validation loss 0.005401"));
 }
 
 #[test]

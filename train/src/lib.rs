@@ -7,7 +7,7 @@
 //! use plyometer_engine::network::Network;
 //! use plyometer_files::Shard;
 //! use plyometer_train::data::{self, Job, Settings};
-//! use plyometer_train::trainer::{Dataset, Recipe, Trainer};
+//! use plyometer_train::trainer::{Dataset, Recipe, Target, Trainer, fit_odds};
 //!
 //! let folder = tempfile::tempdir()?;
 //! let (games, stop) = (folder.path().join("tiny.games"), AtomicBool::new(false));
@@ -15,10 +15,11 @@
 //! let job = Job { settings, games: 3, threads: NonZeroUsize::MIN, network: Network::built_in() };
 //! data::generate(&games, job, &stop, |_| {})?;
 //!
-//! let dataset = Dataset::load(&[games])?;
+//! let files = [games];
+//! let dataset = Dataset::load(&files, Target::default())?;
 //! let mut trainer = Trainer::new(&dataset, Recipe::default(), NonZeroUsize::MIN)?;
 //! trainer.run_epoch(&stop, |_| {});
-//! trainer.network(dataset.odds()).write(&folder.path().join("tiny.network"))?;
+//! trainer.network(fit_odds(&files)?).write(&folder.path().join("tiny.network"))?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 

@@ -50,15 +50,16 @@ impl Evaluator {
 
     #[inline(always)]
     pub fn evaluate(&mut self, cpu: impl Cpu, position: &Position, ply: Ply) -> Score {
-        cpu.run(
+        cpu.run_wide(
             #[inline(always)]
-            move || {
+            move |vectors| {
                 if let Some(units) = bare_king::evaluate(position.board()) {
                     return Score::estimate(units);
                 }
                 let luck = i32::from((position.key().0.wrapping_mul(self.salt) >> 48) as i16);
                 Score::estimate(
-                    self.accumulators.evaluate(cpu, position, ply) + ((luck * self.noise) >> 15),
+                    self.accumulators.evaluate(vectors, position, ply)
+                        + ((luck * self.noise) >> 15),
                 )
             },
         )

@@ -3,11 +3,11 @@
 
 use std::sync::Arc;
 
-use plyometer_movegen::cpu::Cpu;
-use plyometer_movegen::{Changes, Color, Position, Role};
+use plyometer_movegen::cpu::Vectors;
+use plyometer_movegen::{Bitboard, Changes, Color, Piece, Position, Role};
 
 use super::kernels::{Block, update};
-use super::{Network, View};
+use super::{Network, Parameters, View, stage};
 use crate::depth::Ply;
 
 #[derive(Clone, Copy)]
@@ -18,19 +18,32 @@ struct Step {
     is_ready: [bool; 2],
 }
 
+/// The layer that a view last had. When a king changes its view, the few pieces that have moved
+/// since then cost much less than all of them.
+#[derive(Clone)]
+struct Snapshot {
+    pieces: [Bitboard; 12],
+    layer: Vec<Block>,
+}
+
 #[derive(Clone)]
 pub struct Accumulators {
     network: Arc<Network>,
     steps: Box<[Step; Ply::TABLE_LENGTH]>,
     /// By side, a layer for each ply.
     layers: [Vec<Block>; 2],
+    snapshots: [Snapshot; View::COUNT],
 }
 
 impl Accumulators {
     pub fn new(network: Arc<Network>) -> Self {
         Self {
             steps: Box::new([Step { changes: None, is_ready: [false; 2] }; Ply::TABLE_LENGTH]),
-            layers: [(); 2].map(|()| vec![Block::ZERO; network.blocks * Ply::TABLE_LENGTH]),
+            layers: [(); 2].map(|()| vec![Block::ZERO; network.width.blocks() * Ply::TABLE_LENGTH]),
+            snapshots: std::array::from_fn(|_| Snapshot {
+                pieces: [Bitboard::EMPTY; 12],
+                layer: network.row(Parameters::BIAS_ROW).to_vec(),
+            }),
             network,
         }
     }
@@ -47,13 +60,13 @@ impl Accumulators {
 
     /// The network's output for `position`, which must be the one recorded at `ply`.
     #[inline(always)]
-    pub fn evaluate(&mut self, cpu: impl Cpu, position: &Position, ply: Ply) -> i32 {
+    pub fn evaluate(&mut self, vectors: Vectors, position: &Position, ply: Ply) -> i32 {
         for side in Color::ALL {
             self.catch_up(position, ply, side);
         }
-        let blocks = self.network.blocks;
+        let (blocks, stage) = (self.network.width.blocks(), stage(position.board().occupied()));
         let layer = |side: Color| &self.layers[side.index()][ply.index() * blocks..][..blocks];
-        self.network.output(cpu, layer(position.turn()), layer(!position.turn()))
+        self.network.output(vectors, stage, layer(position.turn()), layer(!position.turn()))
     }
 
     #[inline(always)]
@@ -79,9 +92,9 @@ impl Accumulators {
     #[inline(always)]
     fn apply_step(&mut self, ply: Ply, side: Color, view: View) {
         let (network, step) = (&*self.network, &mut self.steps[ply.index()]);
-        let both = &mut self.layers[side.index()][(ply.index() - 1) * network.blocks..]
-            [..2 * network.blocks];
-        let (source, target) = both.split_at_mut(network.blocks);
+        let blocks = network.width.blocks();
+        let both = &mut self.layers[side.index()][(ply.index() - 1) * blocks..][..2 * blocks];
+        let (source, target) = both.split_at_mut(blocks);
         let row = |(piece, square)| network.row(view.feature(piece, square));
         step.is_ready[side.index()] = true;
         let Some(changes) = step.changes else { return target.copy_from_slice(source) };
@@ -98,15 +111,18 @@ impl Accumulators {
     #[inline(always)]
     fn refresh(&mut self, position: &Position, ply: Ply, side: Color) {
         let (network, view) = (&*self.network, View::new(side, position.board().king(side)));
-        let layer =
-            &mut self.layers[side.index()][ply.index() * network.blocks..][..network.blocks];
-        for (index, block) in layer.iter_mut().enumerate() {
-            let mut sum = network.biases()[index];
-            for (piece, square) in position.pieces() {
-                sum.add(&network.row(view.feature(piece, square))[index]);
+        let Snapshot { pieces, layer } = &mut self.snapshots[view.index()];
+        for (piece, before) in Piece::ALL.into_iter().zip(pieces) {
+            let now = position.board().pieces(piece.color(), piece.role());
+            for square in now ^ std::mem::replace(before, now) {
+                let row = network.row(view.feature(piece, square));
+                for (sum, term) in layer.iter_mut().zip(row) {
+                    if now.contains(square) { sum.add(term) } else { sum.subtract(term) }
+                }
             }
-            *block = sum;
         }
+        self.layers[side.index()][ply.index() * layer.len()..][..layer.len()]
+            .copy_from_slice(layer);
         self.steps[ply.index()].is_ready[side.index()] = true;
     }
 }
@@ -114,27 +130,39 @@ impl Accumulators {
 #[cfg(test)]
 mod tests {
     use plyometer_movegen::Variant;
-    use plyometer_movegen::cpu::Portable;
+    use plyometer_movegen::cpu::{Cpu, Portable};
     use rand::seq::IndexedRandom;
     use rand::{Rng, SeedableRng};
 
     use super::*;
-    use crate::network::{FEATURES, OddsModel, Parameters};
+    use crate::network::{OddsModel, Width};
+
+    /// The slow twin: every piece's row, added to the biases.
+    fn evaluate_afresh(network: &Network, position: &Position) -> i32 {
+        let layer = |side| {
+            let view = View::new(side, position.board().king(side));
+            let mut layer = network.row(Parameters::BIAS_ROW).to_vec();
+            for (piece, square) in position.pieces() {
+                let row = network.row(view.feature(piece, square));
+                layer.iter_mut().zip(row).for_each(|(sum, term)| sum.add(term));
+            }
+            layer
+        };
+        let (mover, waiter) = (layer(position.turn()), layer(!position.turn()));
+        let stage = stage(position.board().occupied());
+        Portable.run_wide(|vectors| network.output(vectors, stage, &mover, &waiter))
+    }
 
     #[test]
     fn lazy_updates_equal_a_fresh_start_however_the_line_wanders() {
         let mut random = rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(1);
-        let weights: Vec<f32> =
-            (0..FEATURES * 128).map(|_| random.random_range(-0.2..0.25)).collect();
         let parameters = Parameters {
-            features: &weights,
-            biases: &weights[..128],
-            outputs: &weights[..256],
-            output_bias: 0.1,
+            width: Width::new(128).unwrap(),
+            rows: (0..Parameters::ROWS * 128).map(|_| random.random_range(-0.2..0.25)).collect(),
+            output_biases: random.random(),
         };
-        let mut lazy =
-            Accumulators::new(Arc::new(Network::quantise(parameters, OddsModel::default())));
-        let mut fresh = lazy.clone();
+        let network = Arc::new(Network::quantise(&parameters, OddsModel::default()));
+        let mut lazy = Accumulators::new(Arc::clone(&network));
         let root =
             Position::from_fen("r3k2r/1P1p4/8/2P5/5p2/8/1p2P3/R2K3R b HAha -", Variant::Chess960)
                 .unwrap();
@@ -155,10 +183,9 @@ mod tests {
             }
             line.push((ply.next(), position));
             if random.random_ratio(1, 3) {
-                fresh.start_at(&position);
                 assert_eq!(
-                    lazy.evaluate(Portable, &position, ply.next()),
-                    fresh.evaluate(Portable, &position, Ply::ROOT)
+                    Portable.run_wide(|vectors| lazy.evaluate(vectors, &position, ply.next())),
+                    evaluate_afresh(&network, &position)
                 );
             }
         }

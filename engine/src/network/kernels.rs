@@ -1,7 +1,7 @@
 //! The network's arithmetic. Sums wrap, so that every path agrees even on absurd positions.
 #![allow(unsafe_code)]
 
-use plyometer_movegen::cpu::Cpu;
+use plyometer_movegen::cpu::Vectors;
 
 use super::HIDDEN_ONE;
 
@@ -23,7 +23,7 @@ impl Block {
     }
 
     #[inline(always)]
-    fn subtract(&mut self, other: &Self) {
+    pub fn subtract(&mut self, other: &Self) {
         for (sum, term) in self.0.iter_mut().zip(&other.0) {
             *sum = sum.wrapping_sub(*term);
         }
@@ -52,10 +52,13 @@ pub fn update<const ADDED: usize, const REMOVED: usize>(
 
 /// The sum of `weights` times the squared clipped `layer`.
 #[inline(always)]
-pub fn activate<C: Cpu>(_cpu: C, layer: &[Block], weights: &[Block]) -> i32 {
+pub fn activate(_vectors: Vectors, layer: &[Block], weights: &[Block]) -> i32 {
     #[cfg(target_arch = "x86_64")]
-    if C::AVX2 {
-        // SAFETY: a `Cpu` whose `AVX2` is true exists only on a machine with AVX2.
+    if _vectors.has_avx512() {
+        // SAFETY: `Vectors` names only instructions that this machine has.
+        return unsafe { activate_avx512(layer, weights) };
+    } else if _vectors.has_avx2() {
+        // SAFETY: likewise.
         return unsafe { activate_avx2(layer, weights) };
     }
     activate_portable(layer, weights)
@@ -96,9 +99,28 @@ fn activate_avx2(layer: &[Block], weights: &[Block]) -> i32 {
     bytemuck::cast::<_, [i32; 8]>(sums).into_iter().fold(0, i32::wrapping_add)
 }
 
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx512bw")]
+#[inline]
+fn activate_avx512(layer: &[Block], weights: &[Block]) -> i32 {
+    use std::arch::x86_64::*;
+
+    let (mut sums, one) = (_mm512_setzero_si512(), _mm512_set1_epi16(HIDDEN_ONE));
+    for (values, weights) in layer.iter().zip(weights) {
+        let (values, weights): ([__m512i; 2], [__m512i; 2]) =
+            (bytemuck::cast(values.0), bytemuck::cast(weights.0));
+        for (value, weight) in values.into_iter().zip(weights) {
+            let clipped = _mm512_min_epi16(_mm512_max_epi16(value, _mm512_setzero_si512()), one);
+            let weighted = _mm512_mullo_epi16(clipped, weight);
+            sums = _mm512_add_epi32(sums, _mm512_madd_epi16(weighted, clipped));
+        }
+    }
+    _mm512_reduce_add_epi32(sums)
+}
+
 #[cfg(test)]
 mod tests {
-    use plyometer_movegen::cpu::Path;
+    use plyometer_movegen::cpu::{Cpu, Path};
     use plyometer_movegen::with_cpu;
     use rand::{Rng, SeedableRng};
 
@@ -114,7 +136,7 @@ mod tests {
             let (layer, weights) = (row(), row());
             for path in Path::available() {
                 assert_eq!(
-                    with_cpu!(path, cpu => activate(cpu, &layer, &weights)),
+                    with_cpu!(path, cpu => cpu.run_wide(|vectors| activate(vectors, &layer, &weights))),
                     activate_portable(&layer, &weights)
                 );
             }

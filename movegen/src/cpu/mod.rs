@@ -40,11 +40,12 @@ mod sealed {
 
 /// Proof that this machine has a set of instructions, and the way to use them.
 pub trait Cpu: sealed::Sealed + Copy + Send + Sync + 'static {
-    /// Whether holding a value of this type proves AVX2, FMA, BMI1, BMI2, LZCNT and POPCNT.
-    const AVX2: bool;
-
     /// Calls `work` from a function that is compiled with this path's instructions.
     fn run<R>(self, work: impl FnOnce() -> R) -> R;
+
+    /// Like [`run`](Self::run), for arithmetic on long rows: it may use wider vectors, and tells
+    /// `work` which.
+    fn run_wide<R>(self, work: impl FnOnce(Vectors) -> R) -> R;
 
     /// The squares that a bishop on `square` attacks.
     #[inline(always)]
@@ -59,6 +60,27 @@ pub trait Cpu: sealed::Sealed + Copy + Send + Sync + 'static {
     }
 }
 
+/// Proof of the vector instructions that this machine has.
+#[derive(Clone, Copy, Debug)]
+pub struct Vectors {
+    avx2: bool,
+    avx512: bool,
+}
+
+impl Vectors {
+    /// Whether AVX2 may be used.
+    #[inline(always)]
+    pub fn has_avx2(self) -> bool {
+        self.avx2
+    }
+
+    /// Whether AVX-512 F and BW may be used.
+    #[inline(always)]
+    pub fn has_avx512(self) -> bool {
+        self.avx512
+    }
+}
+
 /// The path that runs anywhere.
 #[derive(Clone, Copy, Debug)]
 pub struct Portable;
@@ -66,11 +88,14 @@ pub struct Portable;
 impl sealed::Sealed for Portable {}
 
 impl Cpu for Portable {
-    const AVX2: bool = false;
-
     #[inline]
     fn run<R>(self, work: impl FnOnce() -> R) -> R {
         work()
+    }
+
+    #[inline]
+    fn run_wide<R>(self, work: impl FnOnce(Vectors) -> R) -> R {
+        work(Vectors { avx2: false, avx512: false })
     }
 }
 
@@ -82,7 +107,7 @@ pub enum Path {
     /// Magic multiplication with POPCNT, BMI and AVX2.
     #[cfg(target_arch = "x86_64")]
     Avx2(Avx2),
-    /// PEXT with POPCNT, BMI and AVX2.
+    /// PEXT with POPCNT, BMI and AVX2, and AVX-512 for long rows where the machine has it.
     #[cfg(target_arch = "x86_64")]
     Pext(Pext),
 }

@@ -4,7 +4,7 @@
 use std::arch::x86_64::{__cpuid, _MM_HINT_T0, _mm_prefetch};
 use std::sync::LazyLock;
 
-use super::{Cpu, sealed, sliders};
+use super::{Cpu, Vectors, sealed, sliders};
 use crate::{Bitboard, Square};
 
 /// The path with POPCNT, BMI and AVX2 that finds slider attacks by magic multiplication.
@@ -37,8 +37,6 @@ impl sealed::Sealed for Avx2 {}
 impl sealed::Sealed for Pext {}
 
 impl Cpu for Avx2 {
-    const AVX2: bool = true;
-
     #[inline(always)]
     fn run<R>(self, work: impl FnOnce() -> R) -> R {
         #[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt")]
@@ -49,14 +47,38 @@ impl Cpu for Avx2 {
         // SAFETY: `detect` makes an `Avx2` only on a machine with all of these features.
         unsafe { with_features(work) }
     }
+
+    #[inline(always)]
+    fn run_wide<R>(self, work: impl FnOnce(Vectors) -> R) -> R {
+        self.run(
+            #[inline(always)]
+            || work(Vectors { avx2: true, avx512: false }),
+        )
+    }
 }
 
 impl Cpu for Pext {
-    const AVX2: bool = true;
-
     #[inline(always)]
     fn run<R>(self, work: impl FnOnce() -> R) -> R {
         self.0.run(work)
+    }
+
+    #[inline(always)]
+    fn run_wide<R>(self, work: impl FnOnce(Vectors) -> R) -> R {
+        #[target_feature(enable = "avx512f,avx512bw,avx512vl,bmi1,bmi2,lzcnt,popcnt")]
+        fn with_features<R>(work: impl FnOnce(Vectors) -> R) -> R {
+            work(Vectors { avx2: true, avx512: true })
+        }
+        // VBMI2 came with Ice Lake. The processors before it slow their clock for wide vectors.
+        if is_x86_feature_detected!("avx512vbmi2")
+            && is_x86_feature_detected!("avx512bw")
+            && is_x86_feature_detected!("avx512vl")
+        {
+            // SAFETY: those imply AVX-512 F, and `self` proves the rest.
+            unsafe { with_features(work) }
+        } else {
+            self.0.run_wide(work)
+        }
     }
 
     #[inline(always)]

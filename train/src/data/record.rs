@@ -74,12 +74,8 @@ impl GameRecord {
     }
 
     /// Calls `visit` with each searched position and its move. Gives nothing if a move is illegal.
-    pub fn replay(
-        &self,
-        start: &Position,
-        mut visit: impl FnMut(&Position, ScoredMove),
-    ) -> Option<()> {
-        let mut position = *start;
+    pub fn replay(&self, mut visit: impl FnMut(&Position, ScoredMove)) -> Option<()> {
+        let mut position = Position::start();
         for &mv in &self.opening {
             position.is_legal(Portable, mv).then(|| position.play(mv))?;
         }

@@ -1,24 +1,37 @@
 //! Fits the chances of a win, a draw and a loss to search scores.
 
-use plyometer_engine::network::OddsModel;
+use std::path::PathBuf;
 
-use super::dataset::Sample;
+use plyometer_engine::network::OddsModel;
+use plyometer_files::Error;
+
+use super::dataset::visit_quiet_positions;
+use crate::data::read_games;
 
 /// One position's score, share of material and result in half points.
 type Observation = (i32, f32, u8);
 
+const MOST_GAMES_PER_FILE: usize = 5000;
 const MOST_OBSERVATIONS: usize = 50_000;
 const SMALLEST_STEP: f32 = 0.5;
 /// Very fast games are hardly ever drawn, which would make the slightest edge an even chance to win.
 const LEAST_EVEN_SCORE: f32 = 100.0;
 
-/// The model that best explains an even selection of `samples`.
-pub fn fit_samples<'a>(samples: impl Iterator<Item = &'a Sample> + Clone) -> OddsModel {
-    let stride = samples.clone().count().div_ceil(MOST_OBSERVATIONS).max(1);
-    let observe = |sample: &Sample| {
-        (sample.score.into(), f32::from(sample.material) / 255.0, sample.half_points)
-    };
-    fit(&samples.step_by(stride).map(observe).collect::<Vec<_>>())
+/// The chances of a win, a draw and a loss that the scores in these games turned out to mean.
+pub fn fit_odds(paths: &[PathBuf]) -> Result<OddsModel, Error> {
+    let mut observations = Vec::new();
+    for path in paths {
+        for game in read_games(path)?.take(MOST_GAMES_PER_FILE) {
+            let game = game?;
+            visit_quiet_positions(path, &game, |ply, position| {
+                let result = game.outcome.half_points(position.turn());
+                let material = OddsModel::material(position.board());
+                observations.push((game.moves[ply].score.into(), material, result));
+            })?;
+        }
+    }
+    let stride = observations.len().div_ceil(MOST_OBSERVATIONS).max(1);
+    Ok(fit(&observations.into_iter().step_by(stride).collect::<Vec<_>>()))
 }
 
 /// The likeliest model, found by trying ever smaller steps along each number.

@@ -1,12 +1,12 @@
 //! The quiet positions of stored games, packed for training.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use plyometer_engine::network::{OddsModel, View};
+use plyometer_engine::network::{View, stage};
 use plyometer_files::Error;
-use plyometer_movegen::{Bitboard, Color, Piece, Position};
+use plyometer_movegen::{Bitboard, Color, Piece, Position, Square};
 
-use super::{TrainError, calibration};
+use super::{Target, TrainError, ensure_share};
 use crate::data::read_games;
 use crate::data::record::{GameRecord, ScoredMove};
 
@@ -16,26 +16,24 @@ const VALIDATION_PERIOD: u64 = 32;
 const LARGEST_SCORE: u16 = 2500;
 const MOST_PIECES: usize = 32;
 
-/// A position with its labels, in 32 bytes.
+/// A position with its label, in 32 bytes.
 #[derive(Clone, Copy, Debug)]
 #[repr(align(32))]
 pub(super) struct Sample {
     occupied: Bitboard,
     /// Four bits for the piece on each occupied square.
     pieces: [u8; MOST_PIECES / 2],
-    kings: [plyometer_movegen::Square; 2],
+    kings: [Square; 2],
     mover: Color,
-    /// For the mover: 0 for a loss, 1 for a draw, 2 for a win.
-    pub half_points: u8,
-    pub score: i16,
-    /// The share of all material that is left, in 255ths.
-    pub material: u8,
+    /// The mover's expected points.
+    pub target: f32,
 }
 
 /// The features that are on in a position, as the mover and the waiter see it.
 pub(super) struct Features {
     rows: [[u16; MOST_PIECES]; 2],
     count: usize,
+    pub stage: usize,
 }
 
 impl Features {
@@ -46,22 +44,24 @@ impl Features {
 }
 
 impl Sample {
-    pub fn new(position: &Position, score: i16, half_points: u8) -> Self {
+    pub fn new(position: &Position, target: f32) -> Self {
         let (board, mut pieces) = (position.board(), [0; MOST_PIECES / 2]);
         for (index, (piece, _)) in position.pieces().enumerate() {
             pieces[index / 2] |= (piece.index() as u8) << (4 * (index % 2));
         }
-        let material = (255.0 * OddsModel::material(board)) as u8;
         let (occupied, kings) = (board.occupied(), Color::ALL.map(|color| board.king(color)));
-        Self { occupied, pieces, kings, mover: position.turn(), half_points, score, material }
+        Self { occupied, pieces, kings, mover: position.turn(), target }
     }
 
     #[inline(always)]
     pub fn features(&self) -> Features {
         let view = |side: Color| View::new(side, self.kings[side.index()]);
         let (mover, waiter) = (view(self.mover), view(!self.mover));
-        let mut features =
-            Features { rows: [[0; MOST_PIECES]; 2], count: self.occupied.count() as usize };
+        let mut features = Features {
+            rows: [[0; MOST_PIECES]; 2],
+            count: self.occupied.count() as usize,
+            stage: stage(self.occupied),
+        };
         for (index, square) in (0..MOST_PIECES).zip(self.occupied) {
             let piece = Piece::ALL[usize::from(self.pieces[index / 2] >> (4 * (index % 2)) & 15)];
             features.rows[0][index] = mover.feature(piece, square) as u16;
@@ -76,14 +76,16 @@ pub struct Dataset {
     pub(super) training: Vec<Sample>,
     pub(super) validation: Vec<Sample>,
     pub(super) checksum: u32,
+    pub(super) target: Target,
 }
 
 impl Dataset {
     /// Reads the game files at `paths`, at 32 bytes of memory for each position that is kept.
-    pub fn load(paths: &[PathBuf]) -> Result<Self, TrainError> {
+    pub fn load(paths: &[PathBuf], target: Target) -> Result<Self, TrainError> {
+        ensure_share("result weight", target.result_weight)?;
+        ensure_share("lookahead", target.lookahead)?;
         let (mut training, mut validation, mut checksum) =
             (Vec::new(), Vec::new(), crc32fast::Hasher::new());
-        let start = Position::start();
         for path in paths {
             for game in read_games(path)? {
                 let game = game?;
@@ -95,20 +97,16 @@ impl Dataset {
                 let is_held_out =
                     (hash % 1_000_003).is_multiple_of(VALIDATION_PERIOD) || validation.is_empty();
                 let samples = if is_held_out { &mut validation } else { &mut training };
-                add_quiet_positions(&game, &start, samples).ok_or_else(|| {
-                    Error::damaged(path, format!("game {} has an illegal move", game.number))
+                let targets = targets(&game, target);
+                visit_quiet_positions(path, &game, |ply, position| {
+                    samples.push(Sample::new(position, targets[ply]));
                 })?;
             }
         }
         if training.is_empty() {
             return Err(TrainError::TooFewGames);
         }
-        Ok(Self { training, validation, checksum: checksum.finalize() })
-    }
-
-    /// The chances of a win, a draw and a loss that the games' scores turned out to mean.
-    pub fn odds(&self) -> OddsModel {
-        calibration::fit_samples(self.training.iter().chain(&self.validation))
+        Ok(Self { training, validation, checksum: checksum.finalize(), target })
     }
 
     /// The positions to learn from.
@@ -122,15 +120,27 @@ impl Dataset {
     }
 }
 
-/// The search never trusts the evaluation in check or with a good capture at hand.
-fn add_quiet_positions(
+fn targets(game: &GameRecord, target: Target) -> Vec<f32> {
+    let plies = game.opening.len() + game.moves.len();
+    let last_mover = if plies % 2 == 1 { Color::White } else { Color::Black };
+    let scores: Vec<_> = game.moves.iter().map(|scored| scored.score).collect();
+    target.of_game(&scores, f32::from(game.outcome.half_points(last_mover)) / 2.0)
+}
+
+/// Calls `visit` with the index among the game's searched moves, and the position. The search
+/// never trusts the evaluation in check or with a good capture at hand, so those are left out.
+pub(super) fn visit_quiet_positions(
+    path: &Path,
     game: &GameRecord,
-    start: &Position,
-    samples: &mut Vec<Sample>,
-) -> Option<()> {
-    game.replay(start, |position, ScoredMove { mv, score }| {
+    mut visit: impl FnMut(usize, &Position),
+) -> Result<(), Error> {
+    let mut ply = 0;
+    let replayed = game.replay(|position, ScoredMove { mv, score }| {
         if !position.is_check() && !position.is_noisy(mv) && score.unsigned_abs() <= LARGEST_SCORE {
-            samples.push(Sample::new(position, score, game.outcome.half_points(position.turn())));
+            visit(ply, position);
         }
-    })
+        ply += 1;
+    });
+    replayed
+        .ok_or_else(|| Error::damaged(path, format!("game {} has an illegal move", game.number)))
 }

@@ -5,12 +5,14 @@ mod checkpoint;
 mod dataset;
 mod model;
 mod optimiser;
+mod sharing;
+mod target;
 
 use std::f32::consts::PI;
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use plyometer_engine::network::{MAX_WIDTH, Network, OddsModel, WIDTH_STEP};
+use plyometer_engine::network::{Network, OddsModel, Width};
 use plyometer_movegen::cpu::Path;
 use plyometer_movegen::with_cpu;
 use rand::SeedableRng;
@@ -20,9 +22,11 @@ use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde::{Deserialize, Serialize};
 
+pub use self::calibration::fit_odds;
 pub use self::dataset::Dataset;
 use self::model::{Model, Scratch, loss_and_slope};
-use self::optimiser::Optimiser;
+use self::optimiser::{Optimiser, Step};
+pub use self::target::Target;
 
 const BATCH: usize = 8192;
 /// The samples that go through one strip of the model before the next.
@@ -36,15 +40,13 @@ const FINAL_RATE_SHARE: f32 = 0.01;
 #[non_exhaustive]
 pub struct Recipe {
     /// The hidden values for each side.
-    pub width: usize,
+    pub width: Width,
     /// The passes over the data.
     pub epochs: u32,
     /// AdamW's peak learning rate.
     pub learning_rate: f32,
     /// AdamW's weight decay.
     pub weight_decay: f32,
-    /// The share of the target that is the game's result, the rest being the search's score.
-    pub result_weight: f32,
     /// Chooses the first weights and the order of the positions.
     pub seed: u64,
 }
@@ -52,11 +54,10 @@ pub struct Recipe {
 impl Default for Recipe {
     fn default() -> Self {
         Self {
-            width: 128,
+            width: Width::new(256).expect("it is four steps"),
             epochs: 8,
             learning_rate: 0.006,
             weight_decay: 0.3,
-            result_weight: 0.15,
             seed: 1,
         }
     }
@@ -82,9 +83,9 @@ pub enum TrainError {
     /// Nothing is left once a game is held out.
     #[error("too few games: at least one to validate on and one to train on are needed")]
     TooFewGames,
-    /// The width is not one that the engine runs.
-    #[error("the width must be a multiple of {WIDTH_STEP}, up to {MAX_WIDTH}")]
-    Width,
+    /// The network to start from is wider than the recipe.
+    #[error("the network to start from has width {0}, and can only be widened")]
+    Narrower(Width),
     /// The named number of the recipe is out of range.
     #[error("the {0} must be from 0 to 1")]
     Range(&'static str),
@@ -103,7 +104,10 @@ struct Lane {
 pub struct Trainer<'a> {
     dataset: &'a Dataset,
     recipe: Recipe,
-    optimiser: Optimiser,
+    start_checksum: Option<u32>,
+    /// One for each strip of the model.
+    optimisers: Vec<Optimiser>,
+    steps: u64,
     model: Model,
     epochs: Vec<Epoch>,
     lanes: Vec<Lane>,
@@ -118,25 +122,17 @@ impl<'a> Trainer<'a> {
         recipe: Recipe,
         threads: NonZeroUsize,
     ) -> Result<Self, TrainError> {
-        let Recipe { width, learning_rate, weight_decay, result_weight, .. } = recipe;
-        if !(1..=MAX_WIDTH).contains(&width) || !width.is_multiple_of(WIDTH_STEP) {
-            return Err(TrainError::Width);
-        }
-        let shares = [
-            ("learning rate", learning_rate),
-            ("weight decay", weight_decay),
-            ("result weight", result_weight),
-        ];
-        if let Some((name, _)) = shares.into_iter().find(|(_, share)| !(0.0..=1.0).contains(share))
-        {
-            return Err(TrainError::Range(name));
-        }
+        ensure_share("learning rate", recipe.learning_rate)?;
+        ensure_share("weight decay", recipe.weight_decay)?;
+        let (width, mut random) = (recipe.width, Random::seed_from_u64(recipe.seed));
         let threads = threads.get().min(BATCH / GROUP);
         let pool = ThreadPoolBuilder::new().num_threads(threads).build();
         let mut trainer = Self {
             dataset,
             recipe,
-            optimiser: Optimiser::new(width, &mut Random::seed_from_u64(recipe.seed)),
+            start_checksum: None,
+            optimisers: (0..width.blocks()).map(|_| Optimiser::random(&mut random)).collect(),
+            steps: 0,
             model: Model::zero(width),
             epochs: Vec::new(),
             lanes: (0..threads)
@@ -147,6 +143,22 @@ impl<'a> Trainer<'a> {
         };
         trainer.export();
         Ok(trainer)
+    }
+
+    /// Replaces the random weights with those of `network`, as far as it is wide.
+    pub fn start_from(&mut self, network: &Network) -> Result<(), TrainError> {
+        if network.width() > self.recipe.width {
+            return Err(TrainError::Narrower(network.width()));
+        }
+        let parameters = network.parameters();
+        for (optimiser, strip) in self.optimisers.iter_mut().zip(&Model::of(&parameters).strips) {
+            *optimiser = Optimiser::standing_for(strip);
+        }
+        let bytes: Vec<_> =
+            parameters.rows.iter().flat_map(|weight| weight.to_le_bytes()).collect();
+        self.start_checksum = Some(crc32fast::hash(&bytes));
+        self.export();
+        Ok(())
     }
 
     /// The epochs so far.
@@ -176,11 +188,8 @@ impl<'a> Trainer<'a> {
         }
         let validation = &self.dataset.validation;
         let losses = self.evaluate_held_out().into_iter().zip(validation);
-        let held_out: f64 = losses
-            .map(|(units, sample)| {
-                f64::from(loss_and_slope(units, sample, self.recipe.result_weight).0)
-            })
-            .sum();
+        let held_out: f64 =
+            losses.map(|(units, sample)| f64::from(loss_and_slope(units, sample).0)).sum();
         self.epochs.push(Epoch {
             training_loss: loss / count as f64,
             validation_loss: held_out / validation.len() as f64,
@@ -188,42 +197,60 @@ impl<'a> Trainer<'a> {
         self.epochs.last().copied()
     }
 
-    /// The quantised network, carrying `odds` such as those of [`Dataset::odds`].
+    /// The quantised network, carrying `odds` such as those of [`fit_odds`].
     pub fn network(&self, odds: OddsModel) -> Network {
-        self.model.with_parameters(|parameters| Network::quantise(parameters, odds))
+        Network::quantise(&self.model.parameters(), odds)
     }
 
     /// Takes one step, and returns the batch's summed loss.
     fn learn(&mut self, batch: &[u32]) -> f64 {
-        let (rate, Self { dataset, recipe, model, lanes, optimiser, pool, path, .. }) =
-            (self.learning_rate(), self);
+        let Self { dataset, model, lanes, pool, path, .. } = self;
         let shares = batch.par_chunks(batch.len().div_ceil(lanes.len()));
         let work = |(share, Lane { gradient, scratch }): (&[u32], &mut Lane)| -> f64 {
             let samples: Vec<_> =
                 share.iter().map(|&index| dataset.training[index as usize]).collect();
-            let learn = |group| with_cpu!(*path, cpu => model.learn(cpu, group, recipe.result_weight, scratch, gradient));
+            let learn = |group| with_cpu!(*path, cpu => model.learn(cpu, group, scratch, gradient));
             samples.chunks(GROUP).map(learn).sum()
         };
         let losses: Vec<_> = pool.install(|| shares.zip(lanes.par_iter_mut()).map(work).collect());
-        let mut gradients: Vec<_> = lanes.iter_mut().map(|lane| &mut lane.gradient).collect();
-        with_cpu!(*path, cpu => {
-            optimiser.step(cpu, &mut gradients, rate, recipe.weight_decay);
-            optimiser.export(cpu, model);
-        });
+        self.take_step();
         losses.iter().sum()
+    }
+
+    fn take_step(&mut self) {
+        let step = Step::new(self.steps + 1, self.learning_rate(), self.recipe.weight_decay);
+        self.steps += 1;
+        let Self { optimisers, model, lanes, pool, path, .. } = self;
+        let mut gradients: Vec<_> = optimisers.iter().map(|_| Vec::new()).collect();
+        for lane in lanes {
+            for (gradients, strip) in gradients.iter_mut().zip(&mut lane.gradient.strips) {
+                gradients.push(&mut **strip);
+            }
+        }
+        let strips = (optimisers, &mut model.strips, gradients).into_par_iter();
+        pool.install(|| {
+            strips.for_each(|(optimiser, weights, mut gradients)| {
+                with_cpu!(*path, cpu => {
+                    optimiser.step(cpu, &mut gradients, step);
+                    optimiser.export(cpu, weights);
+                });
+            });
+        });
     }
 
     fn learning_rate(&self) -> f32 {
         let planned =
             self.recipe.epochs as f32 * self.dataset.training.len().div_ceil(BATCH) as f32;
-        let done = self.optimiser.steps as f32;
+        let done = self.steps as f32;
         let cosine = (1.0 + (PI * (done / planned).min(1.0)).cos()) / 2.0;
         let warmth = ((done + 1.0) / WARM_UP_STEPS.min(planned / 10.0)).min(1.0);
         self.recipe.learning_rate * warmth * (FINAL_RATE_SHARE + (1.0 - FINAL_RATE_SHARE) * cosine)
     }
 
     fn export(&mut self) {
-        with_cpu!(self.path, cpu => self.optimiser.export(cpu, &mut self.model));
+        for (optimiser, weights) in self.optimisers.iter_mut().zip(&mut self.model.strips) {
+            with_cpu!(self.path, cpu => optimiser.export(cpu, weights));
+        }
     }
 
     fn evaluate_held_out(&self) -> Vec<f32> {
@@ -232,4 +259,8 @@ impl<'a> Trainer<'a> {
         let evaluate = |scratch: &mut Scratch, group| with_cpu!(path, cpu => model.evaluate(cpu, group, scratch));
         self.pool.install(|| groups.map_init(Scratch::default, evaluate).flatten_iter().collect())
     }
+}
+
+fn ensure_share(name: &'static str, share: f32) -> Result<(), TrainError> {
+    if (0.0..=1.0).contains(&share) { Ok(()) } else { Err(TrainError::Range(name)) }
 }

@@ -1,24 +1,24 @@
 //! The network in floating point: its output, its loss and the loss's gradient.
 
-use plyometer_engine::network::{FEATURES, OUTPUT_SCALE, Parameters, WIDTH_STEP};
+use plyometer_engine::network::{OUTPUT_SCALE, Parameters, Width};
 use plyometer_movegen::cpu::Cpu;
 
 use super::dataset::{Features, Sample};
+use super::target::points;
 
-const BIAS_ROW: usize = FEATURES;
-const OUTPUT_ROWS: [usize; 2] = [FEATURES + 1, FEATURES + 2];
-/// Only this row's first number is used.
-const OUTPUT_BIAS_ROW: usize = FEATURES + 3;
-pub const ROWS: usize = FEATURES + 4;
-const SUMS: usize = 8;
+const BIAS_ROW: usize = Parameters::BIAS_ROW;
+/// Only the first strip's is used: a number for each stage.
+const OUTPUT_BIAS_ROW: usize = Parameters::ROWS;
+pub const ROWS: usize = Parameters::ROWS + 1;
+const SUMS: usize = 16;
 
 /// A piece of a row that fits the vector registers.
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
-pub struct Block(pub [f32; WIDTH_STEP]);
+pub struct Block(pub [f32; Width::STEP]);
 
 impl Block {
-    pub const ZERO: Self = Self([0.0; WIDTH_STEP]);
+    pub const ZERO: Self = Self([0.0; Width::STEP]);
 
     #[inline(always)]
     pub fn add(&mut self, other: &Self) {
@@ -28,11 +28,15 @@ impl Block {
     }
 }
 
+/// [`ROWS`] blocks: the same piece of every row.
+pub type Strip = [Block];
+
 /// A number for each parameter: weights, or their gradient. It is stored as strips one block wide,
 /// so that the work on a strip stays in the cache.
 #[derive(Clone)]
 pub struct Model {
-    pub strips: Vec<[Block; ROWS]>,
+    width: Width,
+    pub strips: Vec<Box<Strip>>,
 }
 
 /// One sample's progress through a pass.
@@ -51,28 +55,35 @@ pub struct Scratch {
 }
 
 impl Model {
-    pub fn zero(width: usize) -> Self {
-        Self { strips: vec![[Block::ZERO; ROWS]; width / WIDTH_STEP] }
+    pub fn zero(width: Width) -> Self {
+        Self { width, strips: vec![vec![Block::ZERO; ROWS].into(); width.blocks()] }
     }
 
-    /// Calls `read` with the parameters in the engine's layout.
-    pub fn with_parameters<R>(&self, read: impl FnOnce(Parameters) -> R) -> R {
-        let rows = |range: std::ops::Range<usize>| -> Vec<f32> {
-            range.flat_map(|row| self.strips.iter().flat_map(move |strip| strip[row].0)).collect()
-        };
-        read(Parameters {
-            features: &rows(0..FEATURES),
-            biases: &rows(BIAS_ROW..BIAS_ROW + 1),
-            outputs: &rows(OUTPUT_ROWS[0]..OUTPUT_ROWS[1] + 1),
-            output_bias: self.strips[0][OUTPUT_BIAS_ROW].0[0],
-        })
+    pub fn of(parameters: &Parameters) -> Self {
+        let Parameters { width, rows, output_biases } = parameters;
+        let mut model = Self::zero(*width);
+        for (index, &block) in rows.as_chunks().0.iter().enumerate() {
+            model.strips[index % width.blocks()][index / width.blocks()] = Block(block);
+        }
+        model.strips[0][OUTPUT_BIAS_ROW].0[..output_biases.len()].copy_from_slice(output_biases);
+        model
+    }
+
+    /// The weights in the engine's layout.
+    pub fn parameters(&self) -> Parameters {
+        let row = |row: usize| self.strips.iter().flat_map(move |strip| strip[row].0);
+        Parameters {
+            width: self.width,
+            rows: (0..Parameters::ROWS).flat_map(row).collect(),
+            output_biases: std::array::from_fn(|stage| self.strips[0][OUTPUT_BIAS_ROW].0[stage]),
+        }
     }
 
     /// The outputs for `samples`, in evaluation units.
     pub fn evaluate(&self, cpu: impl Cpu, samples: &[Sample], scratch: &mut Scratch) -> Vec<f32> {
-        cpu.run(
+        cpu.run_wide(
             #[inline(always)]
-            || self.forward(samples, scratch),
+            |_| self.forward(samples, scratch),
         );
         scratch.traces.iter().map(|trace| trace.signal * OUTPUT_SCALE).collect()
     }
@@ -82,21 +93,19 @@ impl Model {
         &self,
         cpu: impl Cpu,
         samples: &[Sample],
-        result_weight: f32,
         scratch: &mut Scratch,
         gradient: &mut Self,
     ) -> f64 {
-        cpu.run(
+        cpu.run_wide(
             #[inline(always)]
-            || {
+            |_| {
                 self.forward(samples, scratch);
                 let mut total = 0.0;
                 for (trace, sample) in scratch.traces.iter_mut().zip(samples) {
-                    let (loss, slope) =
-                        loss_and_slope(trace.signal * OUTPUT_SCALE, sample, result_weight);
+                    let (loss, slope) = loss_and_slope(trace.signal * OUTPUT_SCALE, sample);
                     total += f64::from(loss);
                     trace.signal = slope;
-                    gradient.strips[0][OUTPUT_BIAS_ROW].0[0] += slope;
+                    gradient.strips[0][OUTPUT_BIAS_ROW].0[trace.features.stage] += slope;
                 }
                 self.backward(scratch, gradient);
                 total
@@ -106,16 +115,18 @@ impl Model {
 
     #[inline(always)]
     fn forward(&self, samples: &[Sample], scratch: &mut Scratch) {
-        let bias = self.strips[0][OUTPUT_BIAS_ROW].0[0];
         scratch.traces.clear();
         for sample in samples {
-            scratch.traces.push(Trace { features: sample.features(), signal: bias });
+            let features = sample.features();
+            let signal = self.strips[0][OUTPUT_BIAS_ROW].0[features.stage];
+            scratch.traces.push(Trace { features, signal });
         }
         scratch.hidden.resize(self.strips.len() * samples.len(), [Block::ZERO; 2]);
         for (strip, hidden) in self.strips.iter().zip(scratch.hidden.chunks_mut(samples.len())) {
             for (trace, hidden) in scratch.traces.iter_mut().zip(hidden) {
                 // Separate sums, because the compiler may not reorder one into vectors.
                 let mut sums = [0.0; SUMS];
+                let outputs = Parameters::output_rows(trace.features.stage);
                 for (side, hidden) in hidden.iter_mut().enumerate() {
                     let mut layer = strip[BIAS_ROW];
                     for &feature in trace.features.of_side(side) {
@@ -124,7 +135,7 @@ impl Model {
                     for (clipped, value) in hidden.0.iter_mut().zip(&layer.0) {
                         *clipped = value.clamp(0.0, 1.0);
                     }
-                    let weights = strip[OUTPUT_ROWS[side]].0.as_chunks::<SUMS>().0;
+                    let weights = strip[outputs[side]].0.as_chunks::<SUMS>().0;
                     for (values, weights) in hidden.0.as_chunks::<SUMS>().0.iter().zip(weights) {
                         for lane in 0..SUMS {
                             sums[lane] += values[lane] * values[lane] * weights[lane];
@@ -142,11 +153,13 @@ impl Model {
         for ((strip, gradient), hidden) in self.strips.iter().zip(&mut gradient.strips).zip(hidden)
         {
             for (trace, hidden) in scratch.traces.iter().zip(hidden) {
+                let outputs = Parameters::output_rows(trace.features.stage);
                 for (side, hidden) in hidden.iter().enumerate() {
-                    let (weights, mut slopes) = (&strip[OUTPUT_ROWS[side]].0, Block::ZERO);
+                    let (weights, mut slopes) = (&strip[outputs[side]].0, Block::ZERO);
+                    let weight_slopes = &mut gradient[outputs[side]].0;
                     for (lane, &value) in hidden.0.iter().enumerate() {
                         let scaled = trace.signal * value;
-                        gradient[OUTPUT_ROWS[side]].0[lane] += scaled * value;
+                        weight_slopes[lane] += scaled * value;
                         let slope = 2.0 * scaled * weights[lane];
                         slopes.0[lane] = if value < 1.0 { slope } else { 0.0 };
                     }
@@ -161,14 +174,11 @@ impl Model {
 }
 
 /// The squared error in expected points of an evaluation of `units`, and its derivative by the
-/// network's output. The target blends the game's result with the search's score.
+/// network's output.
 #[inline(always)]
-pub fn loss_and_slope(units: f32, sample: &Sample, result_weight: f32) -> (f32, f32) {
-    let points = |units: f32| 1.0 / (1.0 + (-units / OUTPUT_SCALE).exp());
-    let target = result_weight * f32::from(sample.half_points) / 2.0
-        + (1.0 - result_weight) * points(sample.score.into());
+pub fn loss_and_slope(units: f32, sample: &Sample) -> (f32, f32) {
     let expected = points(units);
-    let error = expected - target;
+    let error = expected - sample.target;
     (error * error, 2.0 * error * expected * (1.0 - expected))
 }
 
@@ -185,8 +195,10 @@ mod tests {
     use super::*;
 
     fn random_model() -> Model {
-        let (mut random, mut model) =
-            (rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(1), Model::zero(128));
+        let (mut random, mut model) = (
+            rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(1),
+            Model::zero(Width::new(128).unwrap()),
+        );
         let weights = model.strips.iter_mut().flatten().flat_map(|block| &mut block.0);
         weights.for_each(|weight| *weight = random.random_range(-0.18..0.2));
         model
@@ -194,7 +206,7 @@ mod tests {
 
     fn samples() -> Vec<Sample> {
         let label =
-            |(index, position): (i16, _)| Sample::new(&position, 40 * index - 400, index as u8 % 3);
+            |(index, position): (u8, _)| Sample::new(&position, f32::from(index % 11) / 10.0);
         (0..).zip(bench::positions()).map(label).collect()
     }
 
@@ -202,21 +214,21 @@ mod tests {
     fn the_gradient_matches_finite_differences() {
         const STEP: f32 = 0.002;
         let (mut model, samples, scratch) = (random_model(), samples(), &mut Scratch::default());
-        let mut gradient = Model::zero(128);
-        with_cpu!(Path::best(), cpu => model.learn(cpu, &samples, 0.3, scratch, &mut gradient));
+        let mut gradient = Model::zero(model.width);
+        with_cpu!(Path::best(), cpu => model.learn(cpu, &samples, scratch, &mut gradient));
 
         let features = samples[1].features();
         let used = features.of_side(1).iter().map(|&feature| usize::from(feature));
         let (mut error, mut size) = (0.0, 0.0);
-        for row in used.chain(FEATURES..ROWS) {
-            for (strip, lane) in [(0, 0), (0, 17), (1, 40), (1, 63)] {
+        for row in used.chain(BIAS_ROW..ROWS) {
+            for (strip, lane) in [(0, features.stage), (0, 17), (1, 40), (1, 63)] {
                 let original = model.strips[strip][row].0[lane];
                 let [above, below, _] = [STEP, -STEP, 0.0].map(|step| {
                     model.strips[strip][row].0[lane] = original + step;
                     let outputs =
                         model.evaluate(Portable, &samples, scratch).into_iter().zip(&samples);
                     outputs
-                        .map(|(units, sample)| f64::from(loss_and_slope(units, sample, 0.3).0))
+                        .map(|(units, sample)| f64::from(loss_and_slope(units, sample).0))
                         .sum::<f64>()
                 });
                 let numeric = (above - below) / f64::from(2.0 * STEP);
@@ -230,8 +242,7 @@ mod tests {
     #[test]
     fn the_quantised_engine_agrees_with_the_trainer() {
         let model = random_model();
-        let network =
-            model.with_parameters(|parameters| Network::quantise(parameters, OddsModel::default()));
+        let network = Network::quantise(&model.parameters(), OddsModel::default());
         let mut searcher = Searcher::new(1).unwrap();
         searcher.set_network(Arc::new(network));
         let outputs = model.evaluate(Portable, &samples(), &mut Scratch::default());

@@ -1,96 +1,132 @@
-//! AdamW over factored weights.
-//!
-//! A feature's weight is the sum of its own parameter and of three that it shares: one for the
-//! piece, one for the piece on that rank and one for the piece on that file. Rare features thus
-//! learn from their neighbours, and the engine only ever sees the sums.
+//! AdamW over shared parameters, a strip of the model at a time.
 
-use plyometer_engine::network::{FEATURES, MAX_WEIGHT, WIDTH_STEP};
+use plyometer_engine::network::{MAX_WEIGHT, Width};
 use plyometer_movegen::cpu::Cpu;
 use rand::Rng;
 
-use super::model::{Block, Model, ROWS};
+use super::model::{Block, ROWS, Strip};
+use super::sharing::{PARAMETER_ROWS, for_each_parent, is_refinement};
 
-const KINDS: usize = FEATURES / 64;
-const SHARED_PER_KIND: usize = 1 + 8 + 8;
-const PARAMETER_ROWS: usize = ROWS + KINDS * SHARED_PER_KIND;
 /// How much of each average survives a step.
 const MOMENTUM: f32 = 0.9;
 const VARIANCE_MEMORY: f32 = 0.999;
 /// Also keeps the averages of unused features away from slow subnormal numbers.
 const TINY: f32 = 1e-12;
 const INITIAL_SPREAD: f32 = 0.05;
+/// The share of a step that is taken by rows which see little of the data.
+const REFINEMENT_CAUTION: f32 = 0.3;
 
-pub struct Optimiser {
-    /// By strip and row: a block of parameters, then of their mean and mean squared gradients.
-    pub state: Vec<[[f32; WIDTH_STEP]; 3]>,
-    pub steps: u64,
+/// A block of parameters, then of their mean and mean squared gradients.
+pub type RowState = [[f32; Width::STEP]; 3];
+
+/// How far one step goes.
+#[derive(Clone, Copy)]
+pub struct Step {
+    stride: f32,
+    /// The share of each parameter that decays away.
+    decay: f32,
 }
 
-fn shared_rows(feature: usize) -> [usize; 3] {
-    let first = ROWS + feature / 64 * SHARED_PER_KIND;
-    [first, first + 1 + feature / 8 % 8, first + 9 + feature % 8]
+impl Step {
+    /// The step with this `number`, counting from 1.
+    pub fn new(number: u64, rate: f32, weight_decay: f32) -> Self {
+        let settled = |memory: f32| 1.0 - memory.powf(number as f32);
+        let stride = rate * settled(VARIANCE_MEMORY).sqrt() / settled(MOMENTUM);
+        Self { stride, decay: rate * weight_decay }
+    }
+}
+
+/// The parameters behind one strip of the model.
+pub struct Optimiser {
+    pub rows: Vec<RowState>,
+    /// For the shared rows: their gradients during a step, and their weights during an export.
+    shared: Vec<Block>,
 }
 
 impl Optimiser {
-    pub fn new(width: usize, random: &mut impl Rng) -> Self {
-        let mut state = vec![[[0.0; WIDTH_STEP]; 3]; width / WIDTH_STEP * PARAMETER_ROWS];
-        let parameters = state.iter_mut().flat_map(|[parameters, ..]| parameters);
-        parameters.for_each(|parameter| {
-            *parameter = random.random_range(-INITIAL_SPREAD..INITIAL_SPREAD)
-        });
-        Self { state, steps: 0 }
+    /// Random weights that are the same in every zone and stage.
+    pub fn random(random: &mut impl Rng) -> Self {
+        let mut optimiser = Self::zero();
+        let rows = optimiser.rows.iter_mut().enumerate().filter(|(row, _)| !is_refinement(*row));
+        for (_, [parameters, ..]) in rows {
+            parameters.fill_with(|| random.random_range(-INITIAL_SPREAD..INITIAL_SPREAD));
+        }
+        optimiser
+    }
+
+    /// Parameters that stand for `weights`, with what the zones and stages have in common shared.
+    pub fn standing_for(weights: &Strip) -> Self {
+        let (mut optimiser, mut children) = (Self::zero(), [0.0_f32; PARAMETER_ROWS]);
+        for (row, block) in weights.iter().enumerate() {
+            for_each_parent(row, |parent| {
+                optimiser.shared[parent - ROWS].add(block);
+                children[parent] += 1.0;
+            });
+        }
+        for (row, block) in weights.iter().enumerate() {
+            let mut own = *block;
+            for_each_parent(row, |parent| {
+                let mean = optimiser.shared[parent - ROWS].0.map(|sum| sum / children[parent]);
+                optimiser.rows[parent][0] = mean;
+                own.add(&Block(mean.map(|weight| -weight)));
+            });
+            optimiser.rows[row][0] = own.0;
+        }
+        optimiser
+    }
+
+    fn zero() -> Self {
+        Self {
+            rows: vec![[[0.0; Width::STEP]; 3]; PARAMETER_ROWS],
+            shared: vec![Block::ZERO; PARAMETER_ROWS - ROWS],
+        }
     }
 
     /// Moves the parameters against the sum of `gradients`, which it leaves at zero.
-    pub fn step(&mut self, cpu: impl Cpu, gradients: &mut [&mut Model], rate: f32, decay: f32) {
-        self.steps += 1;
-        let settled = |memory: f32| 1.0 - memory.powf(self.steps as f32);
-        let stride = rate * settled(VARIANCE_MEMORY).sqrt() / settled(MOMENTUM);
-        cpu.run(
+    pub fn step(&mut self, cpu: impl Cpu, gradients: &mut [&mut Strip], step: Step) {
+        self.shared.fill(Block::ZERO);
+        cpu.run_wide(
             #[inline(always)]
-            || {
-                for (strip, state) in self.state.chunks_mut(PARAMETER_ROWS).enumerate() {
-                    let mut shared = [Block::ZERO; PARAMETER_ROWS - ROWS];
-                    for (row, state) in state.iter_mut().enumerate() {
-                        let mut slopes = Block::ZERO;
-                        if row < ROWS {
-                            for gradient in gradients.iter_mut() {
-                                slopes.add(&std::mem::replace(
-                                    &mut gradient.strips[strip][row],
-                                    Block::ZERO,
-                                ));
-                            }
-                        } else {
-                            slopes = shared[row - ROWS];
+            |_| {
+                for (row, state) in self.rows.iter_mut().enumerate() {
+                    let mut slopes = Block::ZERO;
+                    if row < ROWS {
+                        for gradient in gradients.iter_mut() {
+                            slopes.add(&std::mem::replace(&mut gradient[row], Block::ZERO));
                         }
-                        if row < FEATURES {
-                            for shared_row in shared_rows(row) {
-                                shared[shared_row - ROWS].add(&slopes);
-                            }
-                        }
-                        adam(state, &slopes, stride, 1.0 - rate * decay);
+                    } else {
+                        slopes = self.shared[row - ROWS];
                     }
+                    for_each_parent(
+                        row,
+                        #[inline(always)]
+                        |parent| self.shared[parent - ROWS].add(&slopes),
+                    );
+                    let caution = if is_refinement(row) { REFINEMENT_CAUTION } else { 1.0 };
+                    adam(state, &slopes, caution * step.stride, 1.0 - step.decay);
                 }
             },
         );
     }
 
-    /// Writes the weights that the parameters stand for into `model`.
-    pub fn export(&self, cpu: impl Cpu, model: &mut Model) {
-        cpu.run(
+    /// Writes the weights that the parameters stand for into `weights`.
+    pub fn export(&mut self, cpu: impl Cpu, weights: &mut Strip) {
+        cpu.run_wide(
             #[inline(always)]
-            || {
-                for (state, strip) in self.state.chunks(PARAMETER_ROWS).zip(&mut model.strips) {
-                    for (row, block) in strip.iter_mut().enumerate() {
-                        let mut sum = Block(state[row][0]);
-                        if row < FEATURES {
-                            for shared_row in shared_rows(row) {
-                                sum.add(&Block(state[shared_row][0]));
-                            }
-                        }
-                        for (weight, sum) in block.0.iter_mut().zip(&sum.0) {
-                            *weight = sum.clamp(-MAX_WEIGHT, MAX_WEIGHT);
-                        }
+            |_| {
+                for (row, [parameters, ..]) in self.rows.iter().enumerate().rev() {
+                    let mut sum = Block(*parameters);
+                    for_each_parent(
+                        row,
+                        #[inline(always)]
+                        |parent| sum.add(&self.shared[parent - ROWS]),
+                    );
+                    if row >= ROWS {
+                        self.shared[row - ROWS] = sum;
+                        continue;
+                    }
+                    for (weight, sum) in weights[row].0.iter_mut().zip(&sum.0) {
+                        *weight = sum.clamp(-MAX_WEIGHT, MAX_WEIGHT);
                     }
                 }
             },
@@ -99,17 +135,32 @@ impl Optimiser {
 }
 
 #[inline(always)]
-fn adam(
-    [parameters, means, squares]: &mut [[f32; WIDTH_STEP]; 3],
-    slopes: &Block,
-    stride: f32,
-    kept: f32,
-) {
-    for lane in 0..WIDTH_STEP {
+fn adam([parameters, means, squares]: &mut RowState, slopes: &Block, stride: f32, kept: f32) {
+    for lane in 0..Width::STEP {
         let slope = slopes.0[lane] + TINY;
         means[lane] = MOMENTUM * means[lane] + (1.0 - MOMENTUM) * slope;
         squares[lane] = VARIANCE_MEMORY * squares[lane] + (1.0 - VARIANCE_MEMORY) * slope * slope;
         let moved = kept * parameters[lane] - stride * means[lane] / (squares[lane].sqrt() + 1e-4);
         parameters[lane] = moved.clamp(-MAX_WEIGHT, MAX_WEIGHT);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use plyometer_engine::network::Network;
+    use plyometer_movegen::cpu::Portable;
+
+    use super::super::model::Model;
+    use super::*;
+
+    #[test]
+    fn parameters_made_from_a_network_give_it_back() {
+        let network = Network::built_in();
+        let mut model = Model::zero(network.width());
+        for (strip, given) in model.strips.iter_mut().zip(&Model::of(&network.parameters()).strips)
+        {
+            Optimiser::standing_for(given).export(Portable, strip);
+        }
+        assert!(Network::quantise(&model.parameters(), network.odds()) == *network);
     }
 }

@@ -1,0 +1,72 @@
+//! A network's file. docs/training.md gives the layout.
+
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+use plyometer_files::{Error, Format};
+
+use super::view::{PIECE_SQUARES, STAGES, ZONES};
+use super::{Network, OddsModel, Width};
+
+const FORMAT: Format = Format { name: "network", version: 2 };
+
+impl Network {
+    /// The network that the engine was built with.
+    ///
+    /// # Panics
+    /// If it was built with a file that is not a whole network.
+    pub fn built_in() -> Arc<Self> {
+        static BUILT_IN: LazyLock<Arc<Network>> = LazyLock::new(|| {
+            let (bytes, path) =
+                (include_bytes!(env!("EMBEDDED_NETWORK")), Path::new("the built-in network"));
+            let network = FORMAT
+                .unseal(&bytes[..], path)
+                .and_then(|payload| Network::from_payload(&payload, path));
+            Arc::new(network.unwrap_or_else(|error| panic!("{error}")))
+        });
+        Arc::clone(&BUILT_IN)
+    }
+
+    /// Reads a network file, and refuses a damaged one.
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        Self::from_payload(&FORMAT.read(path)?, path)
+    }
+
+    /// Writes a network file.
+    pub fn write(&self, path: &Path) -> Result<(), Error> {
+        let mut bytes = (self.width().get() as u32).to_le_bytes().to_vec();
+        bytes.extend(self.output_biases.iter().flat_map(|bias| bias.to_le_bytes()));
+        bytes.extend(self.odds.0.iter().flat_map(|number| number.to_le_bytes()));
+        bytes.extend(self.weights().flat_map(i16::to_le_bytes));
+        FORMAT.write(path, &bytes)
+    }
+
+    /// The versions differ in length at every width, so at most one of them fits.
+    fn from_payload(bytes: &[u8], path: &Path) -> Result<Self, Error> {
+        let version_1 = || Self::decode(bytes, 1, 1);
+        Self::decode(bytes, ZONES, STAGES)
+            .or_else(version_1)
+            .ok_or_else(|| Error::damaged(path, "the weights do not form a network"))
+    }
+
+    /// A file with one zone or one stage has it repeated.
+    fn decode(bytes: &[u8], zones: usize, stages: usize) -> Option<Self> {
+        let (&width, rest) = bytes.split_first_chunk()?;
+        let width = Width::new(u32::from_le_bytes(width) as usize).ok()?;
+        let (output_biases, rest) = rest.split_at_checked(4 * stages)?;
+        let (odds, rest) = rest.split_first_chunk::<16>()?;
+        let row_bytes = 2 * width.get();
+        let (features, rest) = rest.split_at_checked(zones * PIECE_SQUARES * row_bytes)?;
+        let (biases, outputs) = rest.split_at_checked(row_bytes)?;
+
+        let odds = OddsModel(std::array::from_fn(|at| f32::from_le_bytes(odds.as_chunks().0[at])));
+        (outputs.len() == 2 * stages * row_bytes && odds.is_valid()).then(|| {
+            let rows = [&features.repeat(ZONES / zones), biases, &outputs.repeat(STAGES / stages)];
+            let weights: Vec<_> =
+                rows.concat().as_chunks().0.iter().copied().map(i16::from_le_bytes).collect();
+            let bias =
+                |stage: usize| i32::from_le_bytes(output_biases.as_chunks().0[stage % stages]);
+            Self::from_weights(width, &weights, std::array::from_fn(bias), odds)
+        })
+    }
+}
