@@ -66,7 +66,6 @@ pub struct Manager {
     root: Root,
     experience: Experience,
     iterations: Vec<IterationRecord>,
-    scores: Vec<i32>,
     last: Option<Iteration>,
     prediction: Option<f64>,
     stable_iterations: usize,
@@ -82,7 +81,6 @@ impl Manager {
             root,
             experience,
             iterations: Vec::new(),
-            scores: Vec::new(),
             last: None,
             prediction: None,
             stable_iterations: 0,
@@ -131,8 +129,10 @@ impl Manager {
         let wasted = elapsed.saturating_sub(self.last_result_at).as_secs_f64();
         // A forced move's score is too shallow to measure a fall from, and a stopped search may
         // have been pondering a position that never came.
-        let score =
-            self.scores.last().filter(|_| !matches!(stop, Stop::Forced | Stop::External)).copied();
+        let score = self
+            .last
+            .filter(|_| !matches!(stop, Stop::Forced | Stop::External))
+            .map(|last| last.score);
         let record = Record {
             policy: self.policy,
             target: self.budget.target().as_secs_f64(),
@@ -152,11 +152,18 @@ impl Manager {
         let seconds = iteration.elapsed.saturating_sub(since).as_secs_f64();
         let nodes = iteration.nodes.saturating_sub(nodes_before);
         let seconds_before = self.iterations.last().map(|record| record.seconds);
-        self.iterations.push(IterationRecord { predicted: self.prediction, seconds, nodes });
+        let Iteration { score, best_move_changed, best_move_share, .. } = iteration;
+        self.iterations.push(IterationRecord {
+            predicted: self.prediction,
+            seconds,
+            nodes,
+            score,
+            best_move_changed,
+            best_move_share,
+        });
         if let Some(recent) = self.iterations.last_chunk().filter(|_| !self.root.in_check) {
             self.experience.branching.observe(recent.map(|record| record.nodes));
         }
-        self.scores.push(iteration.score);
         self.stable_iterations =
             if iteration.best_move_changed { 0 } else { self.stable_iterations + 1 };
         self.last = Some(iteration);
@@ -176,7 +183,8 @@ impl Manager {
 
     /// From 0 to 1, how far `score` is below the last move's and the recent iterations'.
     fn alarm(&self, score: i32) -> f64 {
-        let recent = self.scores.iter().rev().take(REMEMBERED_SCORES).copied();
+        let recent =
+            self.iterations.iter().rev().take(REMEMBERED_SCORES).map(|record| record.score);
         let expected = recent.chain(self.experience.score).max().unwrap_or(score);
         let fall = f64::from(expected) - f64::from(score);
         ((fall - HARMLESS_FALL) / (ALARMING_FALL - HARMLESS_FALL)).clamp(0.0, 1.0)

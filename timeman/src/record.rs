@@ -31,6 +31,15 @@ pub struct IterationRecord {
     pub seconds: f64,
     /// The nodes that it took.
     pub nodes: u64,
+    /// Its score, with a pawn at about 100.
+    #[serde(default)]
+    pub score: i32,
+    /// Whether its best move differs from the last iteration's.
+    #[serde(default)]
+    pub best_move_changed: bool,
+    /// The part of all nodes so far that went to its best move.
+    #[serde(default)]
+    pub best_move_share: f64,
 }
 
 /// One move's use of time.
