@@ -60,15 +60,25 @@ tunables! {
 
     reverse_futility_depth = 9 in 4..=14;
     reverse_futility_margin = 72 in 30..=150;
+    reverse_futility_doubt_percent = 60 in 0..=200;
     razoring_depth = 4 in 1..=8;
     razoring_margin = 260 in 100..=500;
     null_move_depth = 3 in 2..=5;
+    null_move_margin = 120 in 0..=300;
+    null_move_margin_slope = 16 in 4..=40;
     null_move_reduction = 4 in 2..=6;
     null_move_depth_divisor = 4 in 2..=8;
     null_move_lead_divisor = 190 in 80..=400;
     null_move_lead_limit = 3 in 1..=6;
     null_move_verification_depth = 14 in 8..=24;
+    probcut_depth = 5 in 3..=8;
+    probcut_reduction = 4 in 3..=5;
+    probcut_margin = 210 in 120..=400;
+    probcut_improving = 50 in 0..=100;
+    probcut_table_margin = 400 in 200..=700;
     unknown_node_depth = 4 in 2..=8;
+    hindsight_reduction = 3 in 2..=5;
+    hindsight_loss = 90 in 20..=250;
 
     late_move_base = 3 in 1..=8;
     futility_depth = 8 in 3..=12;
@@ -78,6 +88,9 @@ tunables! {
     history_pruning_margin = 3200 in 1000..=8000;
     quiet_exchange_margin = 26 in 8..=80;
     noisy_exchange_margin = 95 in 40..=200;
+    noisy_exchange_history_divisor = 64 in 24..=200;
+    noisy_futility_depth = 5 in 0..=9;
+    noisy_futility_margin = 130 in 60..=250;
     quiescence_moves = 2 in 1..=6;
     quiescence_futility_margin = 150 in 50..=350;
     quiescence_exchange_margin = 20 in 0..=150;
@@ -86,6 +99,7 @@ tunables! {
     singular_entry_slack = 3 in 1..=5;
     singular_margin_sixteenths = 20 in 8..=48;
     double_extension_margin = 18 in 2..=60;
+    triple_extension_margin = 90 in 40..=200;
 
     reduction_depth = 2 in 2..=4;
     reduction_base = 820 in 200..=1500;
@@ -97,6 +111,10 @@ tunables! {
     reduction_check = 900 in 0..=2000;
     reduction_noisy_hash_move = 700 in 0..=2000;
     reduction_refuted_siblings = 900 in 0..=2000;
+    reduction_failed_low = 700 in 0..=2000;
+    reduction_improvement = 500 in 0..=1500;
+    reduction_doubt = 8 in 0..=30;
+    reduction_well_known = 500 in 0..=1500;
     reduction_history_divisor = 10 in 4..=30;
     deeper_research_margin = 55 in 20..=150;
     shallower_research_margin = 8 in 0..=30;
@@ -105,12 +123,16 @@ tunables! {
     history_bonus_offset = 120 in 0..=300;
     history_bonus_limit = 2000 in 800..=4000;
     fail_low_bonus_percent = 50 in 0..=150;
+    second_look_bonus_percent = 60 in 0..=150;
     evaluation_bonus_slope = 6 in 0..=16;
     evaluation_bonus_limit = 900 in 200..=2500;
     check_order_bonus = 8000 in 0..=20000;
+    flight_order_bonus = 8000 in 0..=20000;
     victim_order_weight = 16 in 4..=40;
     good_capture_history_divisor = 48 in 16..=128;
     correction_rate = 20 in 5..=60;
     correction_pawn_weight = 90 in 20..=200;
     correction_piece_weight = 60 in 20..=200;
+    correction_minor_weight = 45 in 0..=200;
+    correction_sequence_weight = 60 in 0..=200;
 }

@@ -1,22 +1,24 @@
 //! Correction history: how far the search has tended to disagree with the evaluation, in
-//! positions with the same pawns or with one side's pieces on the same squares.
+//! positions that have something in common with this one.
 
 use plyometer_movegen::{Bitboard, Board, Color, Role};
 
-use super::history::nudge;
+use super::history::{Arrival, nudge};
 use crate::depth::Depth;
 use crate::tunables as tuned;
 
+const TABLES: usize = 5;
 const INDEX_BITS: u32 = 14;
 const WEIGHT_DIVISOR: i32 = 16_384;
 
-/// Where a position's corrections are kept: by pawns, by White's pieces and by Black's.
+/// Where a position's corrections are kept: by pawns, by White's pieces, by Black's, by kings and
+/// minor pieces, and by the last two moves.
 #[derive(Clone, Copy, Default)]
-pub struct Slots([u16; 3]);
+pub struct Slots([u16; TABLES]);
 
 impl Slots {
     #[inline(always)]
-    pub fn of(board: &Board) -> Self {
+    pub fn of(board: &Board, last_moves: [Arrival; 2]) -> Self {
         let pawns = board.role(Role::Pawn);
         let slot = |first: Bitboard, second: Bitboard| {
             let mixed = fold(first.0 ^ 0x243f_6a88_85a3_08d3, second.0 ^ 0x1319_8a2e_0370_7344);
@@ -27,11 +29,21 @@ impl Slots {
             let own = board.side(color) & !pawns;
             slot(own, own & board.straight_sliders())
         };
+        let minor = board.occupied() & !pawns & !board.straight_sliders();
+        let [last, before] = last_moves.map(|arrival| Bitboard(arrival.index() as u64));
         Self([
             slot(pawns, pawns & board.side(Color::White)),
             pieces(Color::White),
             pieces(Color::Black),
+            slot(minor, minor & board.side(Color::White)),
+            slot(last, before),
         ])
+    }
+
+    /// A number that positions with the same pawns and mover share.
+    #[inline(always)]
+    pub fn pawns(self) -> u16 {
+        self.0[0]
     }
 
     #[inline(always)]
@@ -46,7 +58,7 @@ fn fold(left: u64, right: u64) -> u64 {
     product as u64 ^ (product >> 64) as u64
 }
 
-pub struct Corrections(Box<[[i16; 1 << INDEX_BITS]; 3]>);
+pub struct Corrections(Box<[[i16; 1 << INDEX_BITS]; TABLES]>);
 
 impl Corrections {
     pub fn new() -> Self {
@@ -58,7 +70,9 @@ impl Corrections {
     pub fn get(&self, slots: Slots) -> i32 {
         let read = |table: usize| i32::from(self.0[table][slots.index(table)]);
         (tuned::correction_pawn_weight() * read(0)
-            + tuned::correction_piece_weight() * (read(1) + read(2)))
+            + tuned::correction_piece_weight() * (read(1) + read(2))
+            + tuned::correction_minor_weight() * read(3)
+            + tuned::correction_sequence_weight() * read(4))
             / WEIGHT_DIVISOR
     }
 

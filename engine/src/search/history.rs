@@ -1,11 +1,13 @@
 //! What the search has learned about which moves tend to cause cutoffs.
 
-use plyometer_movegen::{Bitboard, Move, Piece, Position, Role, Square};
+use plyometer_movegen::cpu::Cpu;
+use plyometer_movegen::{Bitboard, Board, Move, Piece, Position, Role, Square, attacks};
 
 use crate::depth::Depth;
 use crate::tunables as tuned;
 
 const LIMIT: i32 = 16_384;
+const PAWN_STRUCTURES: usize = 256;
 const PIECE_SQUARES: usize = 12 * 64;
 
 /// A piece arriving on a square, or nothing: the index of the continuation tables.
@@ -22,6 +24,11 @@ impl Arrival {
     }
 
     #[inline(always)]
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+
+    #[inline(always)]
     pub fn is_on(self, square: Square) -> bool {
         self != Self::NONE && Square::from_index(self.0.into()) == square
     }
@@ -31,6 +38,10 @@ impl Arrival {
 pub struct QuietContext {
     /// The squares that the opponent attacks.
     pub threats: Bitboard,
+    /// By role, the squares that a lesser piece attacks.
+    pub dangers: [Bitboard; 6],
+    /// A number that positions with the same pawns share.
+    pub pawns: u8,
     /// By role, the squares from which a piece would give check.
     pub checks: [Bitboard; 6],
     /// The moves one, two and four plies ago.
@@ -41,16 +52,65 @@ impl QuietContext {
     /// For a node that searches no quiet move.
     pub const BLANK: Self = Self {
         threats: Bitboard::EMPTY,
+        dangers: [Bitboard::EMPTY; 6],
+        pawns: 0,
         checks: [Bitboard::EMPTY; 6],
         earlier: [Arrival::NONE; 3],
     };
+
+    #[inline(always)]
+    pub fn new(cpu: impl Cpu, board: &Board, pawns: u8, earlier: [Arrival; 3]) -> Self {
+        let (them, occupied) = (!board.turn(), board.occupied());
+        let by_pawns = attacks::pawns(them, board.pieces(them, Role::Pawn));
+        let mut by_minors = by_pawns;
+        for knight in board.pieces(them, Role::Knight) {
+            by_minors |= attacks::knight(knight);
+        }
+        for bishop in board.pieces(them, Role::Bishop) {
+            by_minors |= cpu.diagonal_attacks(bishop, occupied);
+        }
+        let mut by_rooks = by_minors;
+        for rook in board.pieces(them, Role::Rook) {
+            by_rooks |= cpu.straight_attacks(rook, occupied);
+        }
+        let king = board.king(them);
+        let mut threats = by_rooks | attacks::king(king);
+        for queen in board.pieces(them, Role::Queen) {
+            threats |=
+                cpu.diagonal_attacks(queen, occupied) | cpu.straight_attacks(queen, occupied);
+        }
+        let (diagonal, straight) =
+            (cpu.diagonal_attacks(king, occupied), cpu.straight_attacks(king, occupied));
+        let (pawn, knight, none) =
+            (attacks::pawn(them, king), attacks::knight(king), Bitboard::EMPTY);
+        Self {
+            threats,
+            dangers: [none, by_pawns, by_pawns, by_minors, by_rooks, none],
+            pawns,
+            checks: [pawn, knight, diagonal, straight, diagonal | straight, none],
+            earlier,
+        }
+    }
 
     #[inline(always)]
     pub fn key(&self, position: &Position, mv: Move) -> QuietKey {
         let situation = 4 * position.turn() as u8
             + 2 * u8::from(self.threats.contains(mv.from()))
             + u8::from(self.threats.contains(mv.to()));
-        QuietKey { mv, piece: position.mover(mv), situation, earlier: self.earlier }
+        QuietKey {
+            mv,
+            piece: position.mover(mv),
+            situation,
+            pawns: self.pawns,
+            earlier: self.earlier,
+        }
+    }
+
+    /// 1 if `mv` flees from a lesser piece, -1 if it walks into one, and otherwise 0.
+    #[inline(always)]
+    pub fn flight(&self, position: &Position, mv: Move) -> i32 {
+        let danger = self.dangers[position.mover(mv).role().index()];
+        i32::from(danger.contains(mv.from())) - i32::from(danger.contains(mv.to()))
     }
 
     /// Whether `mv` gives direct check from a square that is not attacked.
@@ -66,6 +126,7 @@ pub struct QuietKey {
     mv: Move,
     piece: Piece,
     situation: u8,
+    pawns: u8,
     earlier: [Arrival; 3],
 }
 
@@ -74,6 +135,8 @@ pub struct History {
     quiet: Box<[[[i16; 64]; 64]; 8]>,
     /// By an earlier arrival, then piece and destination.
     continuation: Box<[[[i16; 64]; 12]; PIECE_SQUARES + 1]>,
+    /// By pawn structure, piece and destination.
+    structure: Box<[[[i16; 64]; 12]; PAWN_STRUCTURES]>,
     /// By victim, piece and destination.
     noisy: Box<[[[i16; 64]; 12]; 6]>,
 }
@@ -83,6 +146,7 @@ impl History {
         Self {
             quiet: bytemuck::zeroed_box(),
             continuation: bytemuck::zeroed_box(),
+            structure: bytemuck::zeroed_box(),
             noisy: bytemuck::zeroed_box(),
         }
     }
@@ -99,9 +163,23 @@ impl History {
             + after(2) / 2
     }
 
+    /// What orders a quiet move besides its history, but is too vague to prune by.
+    #[inline(always)]
+    pub fn with_these_pawns(&self, key: QuietKey) -> i32 {
+        self.structure[usize::from(key.pawns)][key.piece.index()][key.mv.to().index()].into()
+    }
+
     #[inline(always)]
     pub fn reward_quiet(&mut self, key: QuietKey, bonus: i32) {
         self.reward_quiet_alone(key, bonus);
+        self.reward_continuations(key, bonus);
+        let by_piece = &mut self.structure[usize::from(key.pawns)];
+        nudge(&mut by_piece[key.piece.index()][key.mv.to().index()], bonus);
+    }
+
+    /// Rewards the move only as an answer to the moves before it.
+    #[inline(always)]
+    pub fn reward_continuations(&mut self, key: QuietKey, bonus: i32) {
         for earlier in key.earlier {
             if earlier != Arrival::NONE {
                 nudge(

@@ -47,6 +47,17 @@ impl Worker<'_> {
         }
     }
 
+    /// Judges a quiet move that passed its reduced search by how it did at full depth.
+    #[inline(always)]
+    pub fn learn_from_second_look(&mut self, mode: impl Mode, node: &Node, held: bool) {
+        if let Some(key) = self.frame(node.ply).quiet
+            && mode.uses(Technique::History)
+        {
+            let bonus = history::bonus(node.query.depth) * tuned::second_look_bonus_percent() / 100;
+            self.history.reward_continuations(key, if held { bonus } else { -bonus });
+        }
+    }
+
     /// Rewards the quiet move that left this node without a good answer.
     #[inline(always)]
     pub fn learn_from_failing_low(&mut self, mode: impl Mode, node: &Node) {

@@ -1,7 +1,6 @@
 //! The loop over a node's moves.
 
-use plyometer_movegen::cpu::Cpu;
-use plyometer_movegen::{Bitboard, Move, Position, attacks};
+use plyometer_movegen::{Move, Position};
 
 use super::control::Searched;
 use super::history::QuietContext;
@@ -32,6 +31,8 @@ pub struct Candidate {
     pub is_noisy: bool,
     pub checks_safely: bool,
     pub history: i32,
+    /// The earlier moves that raised alpha.
+    pub improvements: i32,
 }
 
 impl Worker<'_> {
@@ -43,7 +44,7 @@ impl Worker<'_> {
     ) -> Searched<Verdict> {
         let Node { position, ply, .. } = *node;
         let is_root = PV && ply == Ply::ROOT;
-        let context = self.quiet_context(mode, position, ply);
+        let context = self.quiet_context(mode, node);
         let hash_move = if is_root {
             self.root.first_move()
         } else {
@@ -52,14 +53,15 @@ impl Worker<'_> {
         let mut picker = Picker::new(mode, hash_move, self.frame(ply).killer);
         let (mut window, mut best) =
             (node.query.window, Best { score: -Score::INFINITE, mv: None });
-        let (mut number, mut failures) = (0, Failures::new());
+        let (mut number, mut improvements, mut failures) = (0, 0, Failures::new());
 
         while let Some(mv) = picker.next(mode, position, self.history, &context) {
             if Some(mv) == node.query.excluded || is_root && !self.root.allows(mv) {
                 continue;
             }
             number += 1;
-            let candidate = self.candidate(position, &context, mv, number);
+            self.table.prefetch(position.likely_key_after(mv));
+            let candidate = self.candidate(position, &context, mv, number, improvements);
             // Until some move avoids being mated, a skipped one could be the only defence.
             if !is_root
                 && !best.score.is_loss()
@@ -93,12 +95,15 @@ impl Worker<'_> {
             }
             if score > window.alpha {
                 window.alpha = score;
+                improvements += 1;
             } else {
                 let _ = failures.try_push(mv);
             }
         }
         if number == 0 {
             best.score = score_without_moves(node);
+        } else if !PV && best.score >= window.beta && mode.uses(Technique::NodePruning) {
+            best.score = temper(best.score, window.beta, node.query.depth);
         } else if best.mv.is_none() {
             self.learn_from_failing_low(mode, node);
         }
@@ -106,32 +111,10 @@ impl Worker<'_> {
     }
 
     #[inline(always)]
-    pub fn quiet_context(
-        &mut self,
-        mode: impl Mode,
-        position: &Position,
-        ply: Ply,
-    ) -> QuietContext {
-        let (cpu, board, them) = (mode.cpu(), position.board(), !position.turn());
-        let (king, occupied) = (board.king(them), board.occupied());
-        let (diagonal, straight) =
-            (cpu.diagonal_attacks(king, occupied), cpu.straight_attacks(king, occupied));
-        QuietContext {
-            threats: board.attacked_by(cpu, them),
-            checks: [
-                attacks::pawn(them, king),
-                attacks::knight(king),
-                diagonal,
-                straight,
-                diagonal | straight,
-                Bitboard::EMPTY,
-            ],
-            earlier: [
-                self.frame(ply.back(1)).arrival,
-                self.frame(ply.back(2)).arrival,
-                self.frame(ply.back(4)).arrival,
-            ],
-        }
+    pub fn quiet_context(&mut self, mode: impl Mode, node: &Node) -> QuietContext {
+        let earlier = [1, 2, 4].map(|plies| self.frame(node.ply.back(plies)).arrival);
+        let pawns = node.assessment.map_or(0, |assessment| assessment.slots.pawns() as u8);
+        QuietContext::new(mode.cpu(), node.position.board(), pawns, earlier)
     }
 
     #[inline(always)]
@@ -141,6 +124,7 @@ impl Worker<'_> {
         context: &QuietContext,
         mv: Move,
         number: i32,
+        improvements: i32,
     ) -> Candidate {
         let is_noisy = position.is_noisy(mv);
         let history = if is_noisy {
@@ -154,6 +138,7 @@ impl Worker<'_> {
             is_noisy,
             checks_safely: context.checks_safely(position, mv),
             history,
+            improvements,
         }
     }
 
@@ -206,16 +191,13 @@ impl Worker<'_> {
             && candidate.number > 1
             && node.query.depth >= tuned::reduction_depth()
         {
-            let reduced = (*depth
-                - reduction::late_move::<PV>(
-                    node,
-                    candidate,
-                    child.is_check(),
-                    self.frame(ply).cutoffs,
-                ))
-            .max(Depth::ONE);
+            let cutoffs = self.frame(ply).cutoffs;
+            let plies = reduction::late_move::<PV>(node, candidate, child.is_check(), cutoffs);
+            let reduced = (*depth - plies).max(Depth::ONE);
+            self.frame(node.ply).reduction = (depth.plies() - reduced.plies()) as i8;
             let score =
                 -self.search::<false>(mode, child, ply, Query::new(window, reduced, true))?;
+            self.frame(node.ply).reduction = 0;
             if score <= alpha {
                 return Ok(score);
             }
@@ -225,6 +207,10 @@ impl Worker<'_> {
             if reduced >= *depth {
                 return Ok(score);
             }
+            let query = Query::new(window, *depth, !node.query.expects_cutoff);
+            let score = -self.search::<false>(mode, child, ply, query)?;
+            self.learn_from_second_look(mode, node, score > alpha);
+            return Ok(score);
         }
         Ok(-self.search::<false>(
             mode,
@@ -233,6 +219,15 @@ impl Worker<'_> {
             Query::new(window, *depth, !node.query.expects_cutoff),
         )?)
     }
+}
+
+/// A shallow search's lead over beta is partly luck, so only some of it is passed on.
+#[inline(always)]
+pub fn temper(score: Score, beta: Score, depth: Depth) -> Score {
+    if score.is_decisive() || beta.is_decisive() {
+        return score;
+    }
+    score - (score - beta) / (depth.plies() + 2)
 }
 
 #[inline(always)]

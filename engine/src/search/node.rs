@@ -46,6 +46,8 @@ pub struct Assessment {
     /// That, or the table's score where it is a better guess.
     pub expected: Score,
     pub slots: Slots,
+    /// The size of the correction: how hard the position is to judge.
+    pub doubt: i32,
 }
 
 /// What is known of a node before its moves are searched.
@@ -106,6 +108,10 @@ impl Worker<'_> {
             }
         }
 
+        if !PV && self.escapes_by_repetition(mode, position, ply, query) {
+            return Ok(Score::DRAW);
+        }
+
         let entry = self.table.probe(position.key(), ply);
         if query.excluded.is_none() && !is_root {
             if !PV
@@ -121,6 +127,7 @@ impl Worker<'_> {
         let mut node = self.assess_node::<PV>(mode, position, ply, query, entry);
         self.learn_from_evaluation(mode, &node);
         self.frame(ply.next().next()).cutoffs = 0;
+        self.reconsider_reduction(mode, &mut node);
         if !PV && let Some(score) = self.prune_node(mode, &node)? {
             return Ok(score);
         }
@@ -145,6 +152,38 @@ impl Worker<'_> {
         }
     }
 
+    /// Whether a draw is enough for a cutoff, and one move secures it.
+    #[inline(always)]
+    pub fn escapes_by_repetition(
+        &self,
+        mode: impl Mode,
+        position: &Position,
+        ply: Ply,
+        query: Query,
+    ) -> bool {
+        mode.uses(Technique::NodePruning)
+            && query.window.beta <= Score::DRAW
+            && query.excluded.is_none()
+            && self.can_repeat(mode, position, ply)
+    }
+
+    /// The evaluation now shows whether the reduced move that led here was as poor as it seemed.
+    #[inline(always)]
+    fn reconsider_reduction(&mut self, mode: impl Mode, node: &mut Node) {
+        let parent = self.frame(node.ply.back(1));
+        if let (Some(before), Some(now)) = (parent.evaluation, node.assessment)
+            && mode.uses(Technique::Reductions)
+            && node.query.excluded.is_none()
+        {
+            let (loss, reduction) = (now.corrected - -before, i32::from(parent.reduction));
+            if reduction >= tuned::hindsight_reduction() && loss < 0 {
+                node.query.depth = node.query.depth + 1;
+            } else if reduction >= 1 && node.query.depth >= 2 && loss > tuned::hindsight_loss() {
+                node.query.depth = node.query.depth - 1;
+            }
+        }
+    }
+
     #[inline(always)]
     pub fn assess_node<'p, const PV: bool>(
         &mut self,
@@ -154,6 +193,11 @@ impl Worker<'_> {
         query: Query,
         entry: Option<Entry>,
     ) -> Node<'p> {
+        if let Some(mv) = entry.and_then(|entry| entry.best_move)
+            && position.piece_at(mv.from()).is_some()
+        {
+            self.table.prefetch(position.likely_key_after(mv));
+        }
         let assessment =
             if position.is_check() { None } else { Some(self.assess(mode, position, ply, entry)) };
         let evaluation = assessment.map(|assessment| assessment.corrected);
@@ -172,7 +216,8 @@ impl Worker<'_> {
         ply: Ply,
         entry: Option<Entry>,
     ) -> Assessment {
-        let slots = Slots::of(position.board());
+        let slots =
+            Slots::of(position.board(), [1, 2].map(|plies| self.frame(ply.back(plies)).arrival));
         let correction = self.corrections.get(slots);
         let raw = match entry.and_then(|entry| entry.evaluation) {
             Some(stored) => stored,
@@ -190,7 +235,7 @@ impl Worker<'_> {
             }
             _ => corrected,
         };
-        Assessment { raw, corrected, expected, slots }
+        Assessment { raw, corrected, expected, slots, doubt: correction.abs() }
     }
 
     #[inline(always)]

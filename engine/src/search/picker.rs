@@ -199,11 +199,13 @@ impl Picker {
             #[inline(always)]
             |mv| {
                 let uses_squares = mode.uses(Technique::SquareOrder);
-                history.quiet(context.key(position, mv))
-                    + tuned::check_order_bonus()
-                        * i32::from(
-                            mode.uses(Technique::History) && context.checks_safely(position, mv),
-                        )
+                let key = context.key(position, mv);
+                let tactics = tuned::check_order_bonus()
+                    * i32::from(context.checks_safely(position, mv))
+                    + tuned::flight_order_bonus() * context.flight(position, mv);
+                history.quiet(key)
+                    + history.with_these_pawns(key)
+                    + if mode.uses(Technique::History) { tactics } else { 0 }
                     + if uses_squares { square_gain(position, mv) } else { 0 }
             },
         );

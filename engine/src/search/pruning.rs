@@ -9,8 +9,8 @@ use super::mode::{Mode, Technique};
 use super::moves::Candidate;
 use super::node::{Assessment, Node, Query};
 use super::picker::Picker;
-use super::reduction;
 use super::worker::Worker;
+use super::{probcut, reduction};
 use crate::score::{Score, Window};
 use crate::tunables as tuned;
 
@@ -18,10 +18,13 @@ impl Worker<'_> {
     /// The score of a zero-window node whose evaluation is so far off that its moves hardly matter.
     #[inline(always)]
     pub fn prune_node(&mut self, mode: impl Mode, node: &Node) -> Searched<Option<Score>> {
-        let Some(assessment) = node.assessment else { return Ok(None) };
         if node.query.excluded.is_some() || node.query.window.beta.is_decisive() {
             return Ok(None);
         }
+        if let Some(score) = probcut::by_table(mode, node) {
+            return Ok(Some(score));
+        }
+        let Some(assessment) = node.assessment else { return Ok(None) };
         if mode.uses(Technique::NodePruning) {
             if let Some(score) = reverse_futility(node, assessment) {
                 return Ok(Some(score));
@@ -30,7 +33,10 @@ impl Worker<'_> {
                 return Ok(Some(score));
             }
         }
-        self.null_move(mode, node, assessment)
+        match self.null_move(mode, node, assessment)? {
+            None => self.probcut(mode, node, assessment),
+            score => Ok(score),
+        }
     }
 
     /// Far below alpha, only a capture could help.
@@ -62,7 +68,11 @@ impl Worker<'_> {
         let Query { window, depth, expects_cutoff, .. } = node.query;
         if !mode.uses(Technique::NullMove)
             || depth < tuned::null_move_depth()
-            || assessment.expected.min(assessment.corrected) < window.beta
+            || assessment.expected.min(assessment.corrected)
+                < window.beta
+                    + (tuned::null_move_margin() - tuned::null_move_margin_slope() * depth.plies())
+                        .max(0)
+            || !expects_cutoff
             || self.frame(node.ply.back(1)).arrival == Arrival::NONE
             || node.ply.index() < self.first_null_move_ply
             || !has_pieces(node.position)
@@ -76,7 +86,7 @@ impl Worker<'_> {
             - lead.min(tuned::null_move_lead_limit());
         let mut child = *node.position;
         self.pass(&mut child, node.ply)?;
-        let reply = Query::new(-window, reduced, !expects_cutoff);
+        let reply = Query::new(-window, reduced, false);
         let score = -self.search::<false>(mode, &child, node.ply.next(), reply)?;
         if score < window.beta {
             return Ok(None);
@@ -98,7 +108,8 @@ impl Worker<'_> {
 #[inline(always)]
 fn reverse_futility(node: &Node, assessment: Assessment) -> Option<Score> {
     let Query { window: Window { beta, .. }, depth, .. } = node.query;
-    let margin = tuned::reverse_futility_margin() * (depth.plies() - i32::from(node.improving));
+    let margin = tuned::reverse_futility_margin() * (depth.plies() - i32::from(node.improving))
+        + assessment.doubt * tuned::reverse_futility_doubt_percent() / 100;
     (depth <= tuned::reverse_futility_depth() && assessment.expected - margin >= beta)
         .then(|| assessment.expected.midpoint(beta))
 }
@@ -120,7 +131,16 @@ pub fn prunes_move(
         picker.skip_quiets();
     }
     let tolerated_loss = if candidate.is_noisy {
+        let hope = tuned::noisy_futility_margin() * depth;
+        if picker.is_at_bad_noisy()
+            && depth <= tuned::noisy_futility_depth()
+            && !alpha.is_decisive()
+            && node.assessment.is_some_and(|assessment| assessment.corrected + hope <= alpha)
+        {
+            return true;
+        }
         tuned::noisy_exchange_margin() * depth
+            + candidate.history / tuned::noisy_exchange_history_divisor()
     } else {
         let reduced = reduction::expected_depth(node, candidate).plies();
         let is_calm = node.assessment.is_some() && !candidate.checks_safely;

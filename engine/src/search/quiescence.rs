@@ -7,6 +7,7 @@ use super::control::Searched;
 use super::exchange;
 use super::history::QuietContext;
 use super::mode::{Mode, Technique};
+use super::moves::temper;
 use super::node::{Best, Node, Query, table_cutoff};
 use super::picker::Picker;
 use super::worker::Worker;
@@ -44,27 +45,28 @@ impl Worker<'_> {
         if !mode.uses(Technique::Quiescence) {
             return Ok(self.evaluator.evaluate(mode.cpu(), position, ply));
         }
+        let query = Query::new(window, Depth::ZERO, false);
+        if !PV && self.escapes_by_repetition(mode, position, ply, query) {
+            return Ok(Score::DRAW);
+        }
         let entry = self.table.probe(position.key(), ply);
         if !PV && let Some(score) = table_cutoff(mode, position, entry, Depth::ZERO, window) {
             return Ok(score);
         }
-        let node = self.assess_node::<PV>(
-            mode,
-            position,
-            ply,
-            Query::new(window, Depth::ZERO, false),
-            entry,
-        );
+        let node = self.assess_node::<PV>(mode, position, ply, query, entry);
         // Out of check the mover may decline every capture.
         let standing =
             node.assessment.map_or(-Score::mate_at(ply), |assessment| assessment.expected);
         let mut best = Best { score: standing, mv: None };
         if standing < window.beta {
             best = self.search_captures::<PV>(mode, &node, best)?;
-        } else if entry.is_some() {
-            return Ok(standing);
         }
-        self.store(&node, best);
+        if !PV && best.score > window.beta && mode.uses(Technique::NodePruning) {
+            best.score = temper(best.score, window.beta, Depth::ZERO);
+        }
+        if standing < window.beta || entry.is_none() {
+            self.store(&node, best);
+        }
         Ok(best.score)
     }
 
@@ -78,11 +80,8 @@ impl Worker<'_> {
         let Node { position, ply, .. } = *node;
         let mut window =
             Window { alpha: node.query.window.alpha.max(best.score), ..node.query.window };
-        let context = if position.is_check() {
-            self.quiet_context(mode, position, ply)
-        } else {
-            QuietContext::BLANK
-        };
+        let context =
+            if position.is_check() { self.quiet_context(mode, node) } else { QuietContext::BLANK };
         let mut picker = Picker::new(mode, node.entry.and_then(|entry| entry.best_move), None);
         let (last_move, mut searched) = (self.frame(ply.back(1)).arrival, 0);
         loop {
@@ -95,6 +94,7 @@ impl Worker<'_> {
             if is_safe && picker.is_at_bad_noisy() {
                 break;
             }
+            self.table.prefetch(position.likely_key_after(mv));
             let is_late = searched >= tuned::quiescence_moves() && !last_move.is_on(mv.to());
             if is_safe
                 && mode.uses(Technique::MovePruning)

@@ -1,7 +1,7 @@
 //! How much less deeply a late move is searched.
 
 use super::moves::Candidate;
-use super::node::Node;
+use super::node::{Node, Query};
 use crate::depth::Depth;
 use crate::tunables as tuned;
 
@@ -46,12 +46,20 @@ pub fn late_move<const PV: bool>(
 ) -> i32 {
     let hash_move = node.entry.and_then(|entry| entry.best_move);
     let hash_move_is_noisy = hash_move.is_some_and(|mv| node.position.is_noisy(mv));
+    let Query { window, depth, .. } = node.query;
+    let is_well_known = node.entry.is_some_and(|entry| entry.depth >= depth);
+    let failed_low_before =
+        node.principal && node.entry.is_some_and(|entry| entry.score <= window.alpha);
     let when = |condition: bool, amount: i32| i32::from(condition) * amount;
     let total = basic(node, candidate)
         + when(node.query.expects_cutoff, tuned::reduction_cut_node())
         + when(!node.improving, tuned::reduction_worsening())
         + when(hash_move_is_noisy && !candidate.is_noisy, tuned::reduction_noisy_hash_move())
         + when(child_cutoffs > 2, tuned::reduction_refuted_siblings())
+        + when(failed_low_before, tuned::reduction_failed_low())
+        + candidate.improvements * tuned::reduction_improvement()
+        - node.assessment.map_or(0, |assessment| assessment.doubt) * tuned::reduction_doubt()
+        - when(is_well_known, tuned::reduction_well_known())
         - when(candidate.is_noisy, tuned::reduction_noisy())
         - when(node.principal, tuned::reduction_principal())
         - when(gives_check, tuned::reduction_check());

@@ -84,7 +84,13 @@ impl Root {
         !self.has_every_legal_move || !self.fresh.is_empty()
     }
 
+    /// Whether the legal move `mv` may start the line being searched.
+    #[inline(always)]
     pub fn allows(&self, mv: Move) -> bool {
+        !self.is_restricted() || self.passes_restrictions(mv)
+    }
+
+    fn passes_restrictions(&self, mv: Move) -> bool {
         let open = || {
             self.moves.iter().filter(|open| self.fresh.iter().all(|line| line.moves[0] != open.mv))
         };

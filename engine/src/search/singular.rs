@@ -49,8 +49,11 @@ impl Worker<'_> {
         };
         let runner_up = self.search::<false>(mode, node.position, node.ply, others)?;
         Ok(if runner_up < bar {
+            let leads_by = |margin: i32| i32::from(!PV && runner_up < bar - margin);
+            let quiet = i32::from(!node.position.is_noisy(mv));
             Singularity::Extend(
-                1 + i32::from(!PV && runner_up < bar - tuned::double_extension_margin()),
+                1 + leads_by(tuned::double_extension_margin())
+                    + quiet * leads_by(tuned::triple_extension_margin()),
             )
         } else if !PV && runner_up >= window.beta && !runner_up.is_decisive() {
             Singularity::MultiCut(runner_up)

@@ -2,7 +2,7 @@
 
 use std::array;
 
-use plyometer_movegen::{Key, Move, Position};
+use plyometer_movegen::{Bitboard, Key, Move, Position};
 
 use super::control::{Aborted, Control, Searched};
 use super::correction::Corrections;
@@ -20,6 +20,7 @@ use crate::score::Score;
 #[derive(Clone, Copy)]
 pub struct Frame {
     pub key: Key,
+    pub occupied: Bitboard,
     /// How many plies back a repetition could lie.
     pub reversible_plies: u16,
     /// The move being searched.
@@ -31,16 +32,20 @@ pub struct Frame {
     pub quiet: Option<QuietKey>,
     /// The cutoffs at this ply since the search last entered the ply two above.
     pub cutoffs: u8,
+    /// The plies by which the move being searched is reduced.
+    pub reduction: i8,
 }
 
 const BLANK_FRAME: Frame = Frame {
     key: Key(0),
+    occupied: Bitboard::EMPTY,
     reversible_plies: 0,
     arrival: Arrival::NONE,
     evaluation: None,
     killer: None,
     quiet: None,
     cutoffs: 0,
+    reduction: 0,
 };
 
 /// What a thread keeps from one search to the next.
@@ -75,7 +80,7 @@ pub struct Worker<'a> {
     pub cutoffs: Cutoffs,
     /// Null moves are barred before this ply while one is being verified.
     pub first_null_move_ply: usize,
-    frames: [Frame; Ply::TABLE_LENGTH],
+    pub frames: [Frame; Ply::TABLE_LENGTH],
     /// The best line from each ply, last move first.
     lines: [Vec<Move>; Ply::TABLE_LENGTH],
 }
@@ -145,7 +150,8 @@ impl<'a> Worker<'a> {
     ) -> Result<(), Aborted> {
         self.frame(ply).arrival = arrival;
         let next = self.frame(ply.next());
-        (next.key, next.reversible_plies) = (child.key(), reversible_plies);
+        (next.key, next.occupied) = (child.key(), child.board().occupied());
+        next.reversible_plies = reversible_plies;
         self.control.count_node()
     }
 
@@ -164,29 +170,6 @@ impl<'a> Worker<'a> {
             return Some(Score::DRAW);
         }
         (ply.index() >= Ply::LIMIT).then(|| self.evaluator.evaluate(mode.cpu(), position, ply))
-    }
-
-    /// A position that recurs inside the tree can be forced to recur again, so once is enough.
-    /// One from the root or before it must already have occurred twice.
-    #[inline(always)]
-    fn is_repetition(&self, ply: Ply) -> bool {
-        let Frame { key, reversible_plies, .. } = self.frames[ply.index()];
-        let (earlier, mut seen_before_root) = (self.game.earlier_keys(), false);
-        let mut distance = 4;
-        while distance <= usize::from(reversible_plies) {
-            let old = match ply.index().checked_sub(distance) {
-                Some(index) => self.frames[index].key,
-                None => earlier[earlier.len() + ply.index() - distance],
-            };
-            if old == key {
-                if distance < ply.index() || seen_before_root {
-                    return true;
-                }
-                seen_before_root = true;
-            }
-            distance += 2;
-        }
-        false
     }
 
     #[inline(always)]

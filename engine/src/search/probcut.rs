@@ -1,0 +1,70 @@
+//! ProbCut: what beats beta by far in a shallow search will probably beat it in a deep one.
+
+use super::control::Searched;
+use super::exchange;
+use super::history::QuietContext;
+use super::mode::{Mode, Technique};
+use super::node::{Assessment, Best, Node, Query};
+use super::picker::Picker;
+use super::worker::Worker;
+use crate::score::{Bound, Score, Window};
+use crate::tunables as tuned;
+
+/// The cutoff that a stored shallow search already gives.
+#[inline(always)]
+pub fn by_table(mode: impl Mode, node: &Node) -> Option<Score> {
+    let bar = node.query.window.beta + tuned::probcut_table_margin();
+    let entry = node.entry?;
+    let is_enough = mode.uses(Technique::NodePruning)
+        && entry.bound != Bound::Upper
+        && entry.depth >= node.query.depth - tuned::probcut_reduction()
+        && entry.score >= bar
+        && !entry.score.is_decisive();
+    is_enough.then_some(bar)
+}
+
+impl Worker<'_> {
+    /// Tries the captures that win enough material to pass a raised beta.
+    #[inline(always)]
+    pub fn probcut(
+        &mut self,
+        mode: impl Mode,
+        node: &Node,
+        assessment: Assessment,
+    ) -> Searched<Option<Score>> {
+        let Query { window, depth, expects_cutoff, .. } = node.query;
+        let margin =
+            tuned::probcut_margin() - i32::from(node.improving) * tuned::probcut_improving();
+        let bar = window.beta + margin;
+        if !mode.uses(Technique::NodePruning)
+            || depth < tuned::probcut_depth()
+            || bar.is_decisive()
+            || node.entry.is_some_and(|entry| entry.score < bar)
+        {
+            return Ok(None);
+        }
+        let (position, ply, raised) = (node.position, node.ply, Window::above(bar - 1));
+        let reduced = depth - tuned::probcut_reduction();
+        let mut picker = Picker::new(mode, node.entry.and_then(|entry| entry.best_move), None);
+        picker.skip_quiets();
+        self.frame(ply).quiet = None;
+        while let Some(mv) = picker.next(mode, position, self.history, &QuietContext::BLANK) {
+            if !exchange::gains_at_least(mode.cpu(), position, mv, bar - assessment.corrected) {
+                continue;
+            }
+            let mut child = *position;
+            self.play(&mut child, ply, mv)?;
+            let mut score = -self.quiesce::<false>(mode, &child, ply.next(), -raised)?;
+            if score >= bar && reduced > 0 {
+                let reply = Query::new(-raised, reduced, !expects_cutoff);
+                score = -self.search::<false>(mode, &child, ply.next(), reply)?;
+            }
+            if score >= bar {
+                let query = Query::new(raised, reduced + 1, expects_cutoff);
+                self.store(&Node { query, ..*node }, Best { score, mv: Some(mv) });
+                return Ok(Some(if score.is_decisive() { score } else { score - margin }));
+            }
+        }
+        Ok(None)
+    }
+}
