@@ -1,5 +1,6 @@
 //! `plyometer clock`: where the time goes.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use plyometer_bench::stats::clock::{PlayerUse, PolicyUse, Spending, Usage};
@@ -58,6 +59,7 @@ fn tables(usage: &Usage) -> Vec<(&'static str, Table)> {
     let (has_logs, has_games) = (!usage.policies.is_empty(), !usage.players.is_empty());
     let tables = [
         has_logs.then(|| ("Time policies", policy_table(usage))),
+        has_logs.then(|| ("Why searches stopped", stop_table(usage))),
         has_games.then(|| ("Clock use, in seconds", player_table(usage))),
         has_games.then(|| ("Mean seconds a move, by move number", stage_table(usage))),
         (!usage.closest_calls.is_empty()).then(|| ("Closest calls", call_table(usage))),
@@ -74,16 +76,8 @@ fn policy_table(usage: &Usage) -> Table {
         "Thrown away",
         "Branching",
         "Median miss",
-        "Stopped by",
     ]);
     for (&name, policy) in &usage.policies {
-        let share = |(stop, &count)| {
-            format!(
-                "{} {:.0}%",
-                json!(stop).as_str().unwrap_or_default(),
-                100.0 * count as f64 / policy.moves as f64
-            )
-        };
         table.row([
             name.to_owned(),
             policy.moves.to_string(),
@@ -92,8 +86,20 @@ fn policy_table(usage: &Usage) -> Table {
             percent((policy.seconds > 0.0).then(|| policy.wasted / policy.seconds)),
             format!("{:.2}", policy.branching_factor),
             policy.median_miss().map_or("-".into(), |miss| format!("{miss:.2}x")),
-            policy.stops.iter().map(share).collect::<Vec<_>>().join(", "),
         ]);
+    }
+    table
+}
+
+fn stop_table(usage: &Usage) -> Table {
+    let stops: BTreeSet<_> =
+        usage.policies.values().flat_map(|policy| policy.stops.keys()).collect();
+    let names = stops.iter().map(|stop| json!(stop).as_str().unwrap_or_default().to_owned());
+    let mut table = Table::new(["Policy".to_owned()].into_iter().chain(names));
+    for (&name, policy) in &usage.policies {
+        let counts = stops.iter().map(|stop| policy.stops.get(stop).copied().unwrap_or(0));
+        let cells = counts.map(|count| percent(count as f64 / policy.moves as f64));
+        table.row([name.to_owned()].into_iter().chain(cells));
     }
     table
 }
@@ -165,7 +171,10 @@ fn charts(usage: &Usage) -> Vec<Chart> {
             .tenths_of_target
             .iter()
             .map(|(&tenths, &moves)| (f64::from(tenths) / 10.0, moves as f64));
-        let (x, y) = (Axis::linear("Time over target"), Axis::linear("Moves").including(0.0));
+        let (x, y) = (
+            Axis::linear("Time over target (5 stands for 5 or more)"),
+            Axis::linear("Moves").including(0.0),
+        );
         charts.push(Chart::new(format!("Time a move: {name}"), x, y).bars("", bars));
         if !policy.predictions.is_empty() {
             let chart = Chart::new(

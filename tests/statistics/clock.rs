@@ -33,3 +33,15 @@ fn games_may_come_through_a_pipe() {
     let usage: serde_json::Value = serde_json::from_slice(&run.get_output().stdout).unwrap();
     assert_eq!(usage["moves"], 5);
 }
+
+#[test]
+fn a_stall_in_a_tiny_iteration_is_no_failed_prediction() {
+    let iterations = [(None, 0.01, 20), (Some(0.02), 0.001, 2000), (Some(0.004), 0.002, 4000)]
+        .map(|(predicted, seconds, nodes)| json!({ "predicted": predicted, "seconds": seconds, "nodes": nodes }));
+    let record = json!({
+        "policy": "adaptive", "target": 0.026, "hard_limit": 0.1, "seconds": 0.013, "wasted": 0.0,
+        "branching_factor": 2.0, "stop": "root_move", "iterations": iterations,
+    });
+    let phrases = ["50.00% 0.00% 2.00 2.00x", "Policy root_move adaptive 100.00%"];
+    Desk::new().with_file("time.log", &record.to_string()).assert_says("clock time.log", &phrases);
+}

@@ -9,8 +9,9 @@ use plyometer_timeman::{Record, Stop};
 use super::Usage;
 use crate::stats::ReadError;
 
-/// Shorter iterations are timed too coarsely to judge a prediction by.
-const SHORTEST_ITERATION: f64 = 0.001;
+/// A prediction is judged only if it rests on this much work. Choosing by time instead would pick
+/// out the tiny iterations in which the engine happened to be kept waiting.
+const FEWEST_NODES: u64 = 1000;
 /// Enough for a plot and a median, in bounded memory.
 const KEPT_ITERATIONS: usize = 2000;
 const MOST_TARGETS: f64 = 5.0;
@@ -61,8 +62,10 @@ impl PolicyUse {
         *self.stops.entry(record.stop).or_default() += 1;
         let tenths = 10.0 * (record.seconds / record.target).min(MOST_TARGETS);
         *self.tenths_of_target.entry(tenths.round() as u32).or_default() += 1;
-        for iteration in &record.iterations {
-            if let Some(predicted @ SHORTEST_ITERATION..) = iteration.predicted {
+        for (last, iteration) in record.iterations.iter().zip(record.iterations.iter().skip(1)) {
+            if let Some(predicted) = iteration.predicted
+                && last.nodes >= FEWEST_NODES
+            {
                 self.sample((predicted, iteration.seconds));
             }
         }

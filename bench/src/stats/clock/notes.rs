@@ -10,8 +10,8 @@ pub struct Times {
 }
 
 pub fn read(comment: &str) -> Times {
-    let words: Vec<_> =
-        comment.split([' ', '\t', ',', '[', ']']).filter(|word| !word.is_empty()).collect();
+    let is_separator = |c: char| c.is_whitespace() || matches!(c, ',' | '[' | ']');
+    let words: Vec<_> = comment.split(is_separator).filter(|word| !word.is_empty()).collect();
     let mut times = Times::default();
     for (index, &word) in words.iter().enumerate() {
         let previous = index.checked_sub(1).map_or("", |index| words[index]);
@@ -57,6 +57,7 @@ mod tests {
             ("+0.13/12 0.29s", Some(0.29), None),
             ("-M3/245 0.001s, Black mates", Some(0.001), None),
             ("0.25s", Some(0.25), None),
+            ("+0.13/12\u{a0}0.5s", Some(0.5), None),
             ("+0.31/9 0.125s, tl=1.500s, latency=0.002s, n=100", Some(0.125), Some(1.5)),
             ("+0.13/12 1:05", Some(65.0), None),
             ("[%eval 0.2] [%clk 1:00:02] [%emt 0:00:07.5]", Some(7.5), Some(3602.0)),
