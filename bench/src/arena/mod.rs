@@ -3,6 +3,33 @@
 //! [`Process`] talks to any program line by line, and [`Engine`] adds UCI on top. A
 //! [`Tournament`] plays games, a [`Scoreboard`] counts them and a [`Ledger`] stores them.
 //!
+//! ```
+//! use std::{ops::ControlFlow, sync::atomic::AtomicBool};
+//! use plyometer_bench::arena::*;
+//!
+//! let mut limits = Limits::default();
+//! limits.time = "8+0.08".parse()?;
+//! let entrants = ["./new", "./old"].map(|path| Entrant::new(path, CommandLine::new(path), limits));
+//! let (schedule, openings) = (Schedule::pairs(50.try_into()?), Openings::generated(1, 8, false));
+//! let tournament = Tournament::new(entrants.into(), schedule, openings);
+//! assert_eq!((tournament.game_count(), tournament.fixture(1).white), (100, 1));
+//!
+//! let mut scoreboard = Scoreboard::new(&tournament, true);
+//! let played = tournament.play(scoreboard.unplayed(), &AtomicBool::new(false), |event| {
+//!     if let Event::Finished(game) = event {
+//!         scoreboard.record(game.outcome);
+//!     }
+//!     ControlFlow::<()>::Continue(())
+//! });
+//! match played {
+//!     Ok(_) => println!("{:?} Elo", scoreboard.total(0).estimate().elo),
+//!     Err(error) => assert!(error.to_string().contains("cannot start `./new`")),
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! An engine can also be driven by hand:
+//!
 //! ```no_run
 //! use std::time::{Duration, Instant};
 //! use plyometer_bench::arena::Engine;

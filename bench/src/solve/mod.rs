@@ -1,5 +1,17 @@
 //! Times engines on test suites.
 //!
+//! ```
+//! use plyometer_bench::solve::Suite;
+//!
+//! let file = tempfile::NamedTempFile::new()?;
+//! std::fs::write(&file, "6k1/5ppp/8/8/8/8/8/R3K3 w - - bm a1a8; id \"back rank\";\nnonsense")?;
+//! let (suite, skipped) = Suite::read(file.path(), false)?;
+//! assert_eq!((&*suite.problems()[0].goal(), skipped.count), ("bm Ra8#", 1));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! With an engine to try it:
+//!
 //! ```no_run
 //! use std::{num::NonZeroUsize, ops::ControlFlow, path::Path, sync::atomic::AtomicBool};
 //! use plyometer_bench::arena::{Entrant, Event, Limits, TimeControl};
