@@ -8,7 +8,7 @@ pub struct SprtFlags {
     #[arg(long, value_name = "ELO0,ELO1", allow_hyphen_values = true, value_parser = hypotheses)]
     sprt: Option<(f64, f64)>,
     /// The scale of the hypotheses: logistic or normalized
-    #[arg(long, default_value_t)]
+    #[arg(long, default_value_t, requires = "sprt")]
     model: EloModel,
     /// The chance of passing a patch worth ELO0
     #[arg(long, value_name = "CHANCE", default_value_t = 0.05, requires = "sprt")]

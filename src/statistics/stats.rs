@@ -160,12 +160,14 @@ impl Args {
         }
         let skipped = tally.skipped().iter().map(|skipped| skipped.games).sum();
         let names: Vec<_> = self.player.iter().chain(&self.opponent).map(String::as_str).collect();
-        let summary = tally.finish().with_context(|| match names[..] {
-            [] => format!("{}: no finished game between two players", self.files[0].display()),
-            _ => {
-                format!("no finished game has {} in its White and Black tags", names.join(" and "))
-            }
-        })?;
+        let (wanted, found) = (names.join(" and "), tally.sample_names().join(", "));
+        let summary =
+            tally.finish().with_context(|| match names.is_empty() || found.is_empty() {
+                true => {
+                    format!("{}: no finished game between two players", self.files[0].display())
+                }
+                false => format!("no finished game has {wanted}; the players include {found}"),
+            })?;
         Ok((summary, skipped))
     }
 }

@@ -65,5 +65,6 @@ fn bad_input_is_refused_with_its_cause() {
     assert_near(&desk.json("fit one.csv")["b"], 3.0, 0.0);
     desk.assert_refuses("fit one.csv --method least-squares", "one.csv: least squares needs");
     desk.assert_refuses("fit one.csv --limit 2", "without a correct answer");
+    desk.assert_refuses("fit one.csv --reference-rating 1800", "need a second file");
     desk.assert_refuses("fit --curve 2,20", "accuracy");
 }

@@ -46,6 +46,7 @@ fn a_history_supplies_the_prior_and_the_draw_rate() {
 fn bad_settings_are_refused() {
     let desk = Desk::new();
     desk.assert_refuses("plan --prior flat", "expected normal:MEAN,SD");
+    desk.assert_refuses("plan --model logistic", "--sprt");
     desk.assert_refuses("plan --decisive 0", "from 1 to");
     desk.assert_refuses("plan --bar 51", "a bar is a share");
     desk.assert_refuses("plan --games-per-patch nan", "games per patch");

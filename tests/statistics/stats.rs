@@ -67,7 +67,17 @@ fn a_pgn_gives_pairs_and_a_page_on_which_names_stay_text() {
     let page = desk.read("page.html");
     assert!(page.contains("&lt;script&gt;&amp; vs old") && page.contains("White mates"));
     assert!(!page.contains("<script") && !page.contains("<img"));
-    assert_eq!(page.matches("<svg").count(), 4);
+    assert_eq!(page.matches("<svg").count(), 5);
+}
+
+#[test]
+fn a_belief_far_wider_than_the_priors_gets_a_plot_of_its_own() {
+    let desk = Desk::new();
+    for (counts, is_apart) in [("--wins 7 --losses 3", true), ("--wins 2060 --losses 1887", false)]
+    {
+        desk.run(&format!("stats {counts} --html page.html"), 0);
+        assert_eq!(desk.read("page.html").contains("What the games alone say"), is_apart);
+    }
 }
 
 #[test]
@@ -80,5 +90,8 @@ fn bad_input_is_refused_with_its_cause() {
     desk.assert_refuses("stats --html notes.txt games.pgn", "notes.txt is not a web page");
     desk.assert_refuses("stats missing.pgn", "missing.pgn");
     desk.assert_refuses("stats notes.txt", "notes.txt: no PGN game");
-    desk.assert_refuses("stats games.pgn --player new", "no finished game has new");
+    desk.assert_refuses(
+        "stats games.pgn --player new",
+        "has new; the players include <script>&, old",
+    );
 }

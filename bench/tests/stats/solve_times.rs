@@ -171,6 +171,8 @@ fn spreadsheets_are_read_as_people_save_them() {
         "seconds,result\n1.250,correct\n65,wrong\n1200,timeout",
         "Puzzles\n\nResult;Time (s)\nCORRECT;1,25\nWrong;65\nTime-out;1.200\n",
         "time\tsolved\n1250 ms\tyes\n1:05\tno\n0:20:00\tgave up\nAverage\t3",
+        "Time (ms),result\n1250,correct\n65 s,wrong\n1200000,timeout",
+        "Time (min),result\n1.25 s,correct\n1:05,wrong\n20,timeout",
         "seconds,result\n1.25 s,1\n6.5E+01,0\n\"1,200\",timeout",
     ] {
         assert_eq!(read(text, None), expected, "{text}");

@@ -68,7 +68,12 @@ fn entrant<'a>(keys: impl Iterator<Item = &'a Pair<'a>>) -> Result<Entrant> {
             // UCI engines make no claims that could be trusted.
             "trust" => {}
             key => {
-                let name = key.strip_prefix("option.").ok_or_else(|| pair.unknown())?;
+                let name = key.strip_prefix("option.").with_context(|| match pair.value {
+                    None => format!("`{key}` is not supported; a program is written cmd={key}"),
+                    Some(_) => {
+                        format!("`{key}` is not supported; a UCI option is written option.{key}")
+                    }
+                })?;
                 entrant.options.retain(|(earlier, _)| !earlier.eq_ignore_ascii_case(name));
                 entrant.options.push((name.to_owned(), pair.value.unwrap_or("true").to_owned()));
             }

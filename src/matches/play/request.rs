@@ -196,10 +196,11 @@ fn only_pair<'a>(flag: &Flag<'a>, key: &str) -> Result<Pair<'a>> {
 
 fn read_book(flag: &Flag) -> Result<BookRequest> {
     let (mut book, mut generates) = (BookRequest::default(), false);
-    for pair in flag.pairs() {
+    for (index, pair) in flag.pairs().enumerate() {
         match pair.key {
             "file" => book.file = Some(pair.parse()?),
             "generate" => generates = pair.switch()?,
+            name if index == 0 && pair.value.is_none() => book.file = Some(name.into()),
             // The contents say which it is.
             "format" => pair.choose(&[("epd", ()), ("pgn", ())])?,
             "order" => {

@@ -1,6 +1,8 @@
 //! The grammar that match runners share: `-flag value key=value ...`.
 
+use std::any::Any;
 use std::fmt::Display;
+use std::num::{IntErrorKind, ParseIntError};
 use std::str::FromStr;
 
 use anyhow::{Context, Result, anyhow, bail};
@@ -29,7 +31,9 @@ pub fn split(words: &[String]) -> Result<Vec<Flag<'_>>> {
                 attached.map_or((&**word, None), |(name, value)| (name, Some(value)));
             flags.push(Flag { typed, values: Vec::from_iter(value) });
         } else {
-            let flag = flags.last_mut().with_context(|| format!("`{word}` belongs to no flag"))?;
+            let flag = flags.last_mut().with_context(|| {
+                format!("`{word}` belongs to no flag; add an engine with `-engine cmd=PATH`")
+            })?;
             flag.values.push(word);
         }
     }
@@ -57,7 +61,7 @@ impl<'a> Flag<'a> {
         }
     }
 
-    pub fn parse<T: FromStr<Err: Display>>(&self) -> Result<T> {
+    pub fn parse<T: FromStr<Err: Display + Any>>(&self) -> Result<T> {
         parse(self.text()?)
     }
 
@@ -74,7 +78,7 @@ impl<'a> Pair<'a> {
         self.value.with_context(|| format!("`{0}` needs a value, as in {0}=VALUE", self.key))
     }
 
-    pub fn parse<T: FromStr<Err: Display>>(self) -> Result<T> {
+    pub fn parse<T: FromStr<Err: Display + Any>>(self) -> Result<T> {
         parse(self.text()?).with_context(|| self.key.to_owned())
     }
 
@@ -96,8 +100,17 @@ impl<'a> Pair<'a> {
     }
 }
 
-fn parse<T: FromStr<Err: Display>>(text: &str) -> Result<T> {
-    text.parse().map_err(|error| anyhow!("cannot use `{text}`: {error}"))
+fn parse<T: FromStr<Err: Display + Any>>(text: &str) -> Result<T> {
+    text.parse().map_err(|error: T::Err| {
+        // The standard library's words for these speak of Rust's types.
+        let cause = match (&error as &dyn Any).downcast_ref().map(ParseIntError::kind) {
+            Some(IntErrorKind::Zero) => "it must be at least 1".to_owned(),
+            Some(IntErrorKind::PosOverflow) => "it is too large".to_owned(),
+            Some(_) => "expected a whole number, such as 10".to_owned(),
+            None => error.to_string(),
+        };
+        anyhow!("cannot use `{text}`: {cause}")
+    })
 }
 
 pub fn choose<T: Copy>(text: &str, choices: &[(&str, T)]) -> Result<T> {

@@ -58,7 +58,14 @@ pub fn line(problem: &Problem, attempt: &Attempt) -> String {
     let Attempt { seconds, nodes, .. } = attempt;
     match attempt.result {
         Answer::Correct => format!("solved  {id}: {played} from {seconds:.3} s, {nodes} nodes"),
-        _ => format!("missed  {id}: {played}, not {}", problem.goal()),
+        _ => {
+            let score = attempt.score.as_ref().map(|score| format!(" ({score})"));
+            format!(
+                "missed  {id}: {played}{}; wanted {}",
+                score.unwrap_or_default(),
+                problem.goal()
+            )
+        }
     }
 }
 

@@ -8,7 +8,7 @@ pub use report::FitReport;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use clap::ValueEnum;
 use plyometer_bench::stats::solve_time::{Curve, Observations, read_solve_times};
 
@@ -79,6 +79,11 @@ fn elo(text: &str) -> Result<f64, &'static str> {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<Outcome> {
+        let compares = self.reference_rating.is_some() || self.known_elo.is_some();
+        ensure!(
+            !compares || self.curve.len() + self.files.len() > 1,
+            "--reference-rating and --known-elo need a second file to compare with the first"
+        );
         let mut solvers: Vec<Solver> = self.curve.iter().copied().map(Solver::of_curve).collect();
         let mut kind = SolverKind::Person;
         for path in &self.files {

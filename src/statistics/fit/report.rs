@@ -41,7 +41,7 @@ impl TimeSpan {
         let last = solvers.iter().map(end).fold(0.0, f64::max);
         let is_crowded = |solver: &Solver| {
             let solved = solver.observed.last().map_or(0.0, |point| point.1);
-            solver.observed.iter().any(|&(time, share)| share > solved / 2.0 && time < last / 15.0)
+            solver.observed.iter().any(|&(time, share)| share > solved / 2.0 && time < last / 10.0)
         };
         let times = solvers.iter().flat_map(|solver| &solver.observed).map(|point| point.0);
         let earliest = times.filter(|&time| time > 0.0).fold(last / 50.0, f64::min);
@@ -145,7 +145,14 @@ impl FitReport {
             [only] => page.lead(&only.sentence()),
             _ => page.warning(&self.elo_per_doubling.assumption()),
         };
-        page.chart(&self.solved_chart(true)).chart(&self.rating_chart());
+        let mut solved = self.solved_chart(true);
+        if let [only] = &self.solvers[..]
+            && let Some(curve) = only.closest_curve()
+        {
+            let points = self.times.trace(|time| Some(100.0 * curve.solved_by(time)));
+            solved = solved.line("exponential by least squares", points);
+        }
+        page.chart(&solved).chart(&self.rating_chart());
         for solver in &self.solvers {
             page.heading(&solver.title());
             if self.solvers.len() > 1 {

@@ -146,13 +146,14 @@ impl Solver {
         let test = self.attempts.as_ref().map(|_| match self.goodness {
             None => "There are too few answers, or different times, to test the model.".to_owned(),
             Some(Goodness { statistic, degrees_of_freedom, p_value, rejected, .. }) => format!(
-                "The exponential model {} (chi-squared {statistic:.1} on {degrees_of_freedom} \
-                 degrees of freedom, p {}).",
+                "The exponential model {} (chi-squared {statistic:.1} on {} of freedom, \
+                 p {}).",
                 if rejected {
                     "does not fit: answers do not come at a steady rate"
                 } else {
                     "fits"
                 },
+                counted(degrees_of_freedom as u64, "degree"),
                 if p_value < 0.001 { "< 0.001".to_owned() } else { format!("= {p_value:.3}") }
             ),
         });
@@ -198,6 +199,12 @@ impl Solver {
             );
         }
         warnings
+    }
+
+    /// Where the model is wrong, the two methods part, and the one not chosen is worth seeing.
+    pub fn closest_curve(&self) -> Option<Curve> {
+        let is_rival = self.is_model_wrong() && self.method == Some(Method::Mle);
+        self.fit_by(Method::LeastSquares).filter(|_| is_rival).map(|fit| fit.curve)
     }
 
     fn fit_by(&self, method: Method) -> Option<Fit> {

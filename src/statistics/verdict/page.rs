@@ -1,11 +1,13 @@
 //! The HTML page of a match.
 
-use plyometer_bench::stats::{LlrPath, PairCounts, Posterior, Prior, Score, Sprt};
+use plyometer_bench::stats::{Interval, LlrPath, PairCounts, Posterior, Prior, Score, Sprt};
 
 use super::Verdict;
 use crate::report::{Axis, Chart, Page};
 
-const CURVE_POINTS: u32 = 200;
+/// On an axis more than this many times as wide as they need, priors shrink to spikes.
+const WIDEST_SHARED_AXIS: f64 = 5.0;
+const POINTS_BETWEEN_ENDS: u32 = 80;
 
 impl Verdict {
     /// The match as a page, to which a command may add sections of its own before writing it.
@@ -28,7 +30,7 @@ impl Verdict {
             });
         }
         page.heading("Prior and posterior").table(&self.posterior_table());
-        page.chart(&self.belief_chart());
+        self.belief_charts().iter().for_each(|chart| _ = page.chart(chart));
 
         page.heading("The games").shares(&self.results_title(), &self.results());
         if !endings.is_empty() {
@@ -56,42 +58,44 @@ impl Verdict {
         recorded.chain([self.score]).collect()
     }
 
-    fn belief_chart(&self) -> Chart {
+    fn belief_charts(&self) -> Vec<Chart> {
         let informed = || {
             self.posteriors.iter().filter_map(|posterior| match posterior.prior() {
                 Prior::Patches(prior) => Some((prior, posterior)),
                 Prior::Flat => None,
             })
         };
-        let mut ends = vec![-1.0, 1.0];
-        for (prior, _) in informed() {
-            ends.extend([-3.0, 3.0].map(|z| prior.mean() + z * prior.deviation()));
-        }
-        for interval in self.posteriors.iter().chain([&self.flat]).filter_map(Posterior::interval) {
-            let margin = 0.35 * (interval.high - interval.low);
-            ends.extend([interval.low - margin, interval.high + margin]);
-        }
-        ends.sort_by(f64::total_cmp);
-        // Points between each end and the next, so that a narrow peak on a wide axis is not missed.
-        let steps = CURVE_POINTS / 4;
-        let between = |pair: &[f64]| {
-            let (from, width) = (pair[0], pair[1] - pair[0]);
-            (0..=steps).map(move |i| from + width * f64::from(i) / f64::from(steps))
-        };
-        let elos: Vec<f64> = ends.windows(2).flat_map(between).collect();
-        let curve = |density: &dyn Fn(f64) -> f64| -> Vec<(f64, f64)> {
-            elos.iter().map(|&elo| (elo, density(elo))).collect()
-        };
-
-        let (x, y) = (Axis::linear("Elo"), Axis::linear("Probability per Elo").including(0.0));
-        let mut chart = Chart::new("What to believe, before and after the games", x, y);
+        let mut informed_ends = Vec::new();
         for (prior, posterior) in informed() {
-            chart = chart
-                .dashed(format!("prior {prior}"), curve(&|elo| prior.density(elo)))
-                .same_colour()
-                .line("its posterior", curve(&|elo| posterior.density(elo)));
+            informed_ends.extend([-3.0, 3.0].map(|z| prior.mean() + z * prior.deviation()));
+            informed_ends.extend(bulk(posterior));
         }
-        chart.line("games alone (flat prior)", curve(&|elo| self.flat.density(elo)))
+        let flat_ends = bulk(&self.flat);
+        let all_ends = [&informed_ends[..], &flat_ends].concat();
+
+        let empty = |title| {
+            let y = Axis::linear("Probability per Elo").including(0.0);
+            Chart::new(title, Axis::linear("Elo").including(0.0), y)
+        };
+        let before_and_after = |ends: &[f64]| {
+            let chart = empty("What to believe, before and after the games");
+            informed().fold(chart, |chart, (prior, posterior)| {
+                chart
+                    .dashed(format!("prior {prior}"), trace(ends, |elo| prior.density(elo)))
+                    .same_colour()
+                    .line("its posterior", trace(ends, |elo| posterior.density(elo)))
+            })
+        };
+        let with_flat = |chart: Chart, ends: &[f64]| {
+            chart.line("games alone (flat prior)", trace(ends, |elo| self.flat.density(elo)))
+        };
+        if width(&all_ends) <= WIDEST_SHARED_AXIS * width(&informed_ends) {
+            return vec![with_flat(before_and_after(&all_ends), &all_ends)];
+        }
+        let informed = (!informed_ends.is_empty()).then(|| before_and_after(&informed_ends));
+        let flat = (!flat_ends.is_empty())
+            .then(|| with_flat(empty("What the games alone say"), &flat_ends));
+        informed.into_iter().chain(flat).collect()
     }
 
     fn results_title(&self) -> String {
@@ -109,6 +113,28 @@ impl Verdict {
         };
         counts.into_iter().map(|(name, count)| (name.to_owned(), count as f64)).collect()
     }
+}
+
+/// The ends of the range that holds nearly all of a posterior, if it has one.
+fn bulk(posterior: &Posterior) -> Vec<f64> {
+    let widened = |Interval { low, high }| [low - 0.35 * (high - low), high + 0.35 * (high - low)];
+    posterior.interval().into_iter().flat_map(widened).collect()
+}
+
+fn width(ends: &[f64]) -> f64 {
+    let ends = || ends.iter().copied();
+    ends().reduce(f64::max).zip(ends().reduce(f64::min)).map_or(0.0, |(high, low)| high - low)
+}
+
+/// Points between each end and the next, so that a narrow peak on a wide axis is not missed.
+fn trace(ends: &[f64], density: impl Fn(f64) -> f64) -> Vec<(f64, f64)> {
+    let mut ends = ends.to_vec();
+    ends.sort_by(f64::total_cmp);
+    let between = |pair: &[f64]| {
+        let (from, step) = (pair[0], (pair[1] - pair[0]) / f64::from(POINTS_BETWEEN_ENDS));
+        (0..=POINTS_BETWEEN_ENDS).map(move |index| from + step * f64::from(index))
+    };
+    ends.windows(2).flat_map(between).map(|elo| (elo, density(elo))).collect()
 }
 
 fn llr_chart(sprt: Sprt, course: &[Score]) -> Chart {

@@ -32,6 +32,7 @@ use crate::pgn;
 use pairing::{Game, Group, Pairing, PlayerId};
 
 const MAX_PLAYERS: usize = 100_000;
+const MAX_SAMPLE_NAMES: usize = 10;
 const MAX_ENDINGS: usize = 24;
 /// If a smaller share of the games have a partner, the match was not played in pairs.
 const PAIRED_SHARE: f64 = 0.75;
@@ -104,6 +105,7 @@ pub struct Tally {
     /// Pairs in which the first player had White first, less those in which it had Black first.
     first_white_lead: i64,
     games_read: u64,
+    sample_names: Vec<String>,
     skipped: Vec<Skipped>,
 }
 
@@ -144,6 +146,11 @@ impl Tally {
         &self.skipped
     }
 
+    /// The first few players in the files, whether or not their games were counted.
+    pub fn sample_names(&self) -> &[String] {
+        &self.sample_names
+    }
+
     /// The outcome, unless no game was counted.
     pub fn finish(mut self) -> Option<Summary> {
         while let Some(group) = self.pairing.drain() {
@@ -176,6 +183,12 @@ impl Tally {
 
     fn add(&mut self, raw: &pgn::Game) -> Result<(), Flaw> {
         let (white, black) = raw.value("white").zip(raw.value("black")).ok_or(Flaw::Nameless)?;
+        for name in [white, black] {
+            let names = &mut self.sample_names;
+            if names.len() < MAX_SAMPLE_NAMES && !names.iter().any(|known| known == name) {
+                names.push(name.to_owned());
+            }
+        }
         if self.player.iter().chain(&self.opponent).any(|name| name != white && name != black) {
             return Ok(());
         }

@@ -19,6 +19,8 @@ const SECONDS: Column = &[
     "time",
     "duration",
 ];
+const MILLISECONDS: Column = &["milliseconds", "ms", "timems", "durationms"];
+const MINUTES: Column = &["minutes", "timemin", "timeminutes", "durationmin"];
 const RESULT: Column = &["result", "outcome", "status", "correct", "solved"];
 const SHARE: Column = &["share", "p"];
 
@@ -46,17 +48,24 @@ pub struct SolveTimes {
 /// Reads a CSV file. Given a `limit` in seconds, anything slower is a timeout at that limit, and
 /// timeouts need no time of their own.
 pub fn read_solve_times(path: &Path, limit: Option<f64>) -> Result<SolveTimes, ReadError> {
-    let sheet = sheet::read(path, &[[SECONDS, RESULT], [SECONDS, SHARE]])?;
+    let layouts = [[SECONDS, RESULT], [SECONDS, SHARE], [MILLISECONDS, RESULT], [MINUTES, RESULT]];
+    let sheet = sheet::read(path, &layouts)?;
     let rows = &sheet.content.rows;
     let [time_mark, share_mark] = [0, 1].map(|column| {
         let cells: Vec<&str> = rows.iter().map(|row| split_unit(&row.cells[column]).0).collect();
         DecimalMark::of_column(&cells, sheet.delimiter)
     });
+    let unit = match sheet.wanted_headings[0].as_str() {
+        heading if MILLISECONDS.contains(&heading) => "ms",
+        heading if MINUTES.contains(&heading) => "min",
+        _ => "s",
+    };
+    let time_format = TimeFormat { mark: time_mark, unit };
     let at = |row: &Row<2>, cause: String| ReadError::content(path, Some(row.line), cause);
 
     let observations = if SHARE.contains(&sheet.wanted_headings[1].as_str()) {
         let point = |[time, solved]: &[String; 2]| {
-            Ok((seconds(time, time_mark)?, share(solved, share_mark)?))
+            Ok((seconds(time, time_format)?, share(solved, share_mark)?))
         };
         let points = rows.iter().map(|row| point(&row.cells).map_err(|cause| at(row, cause)));
         let mut points = points.collect::<Result<Vec<_>, _>>()?;
@@ -64,7 +73,7 @@ pub fn read_solve_times(path: &Path, limit: Option<f64>) -> Result<SolveTimes, R
         Shares::new(points).map(Observations::Shares)
     } else {
         let attempts =
-            rows.iter().map(|row| attempt(row, time_mark, limit).map_err(|cause| at(row, cause)));
+            rows.iter().map(|row| attempt(row, time_format, limit).map_err(|cause| at(row, cause)));
         Attempts::new(attempts.collect::<Result<_, _>>()?).map(Observations::Attempts)
     };
     Ok(SolveTimes {
@@ -74,7 +83,15 @@ pub fn read_solve_times(path: &Path, limit: Option<f64>) -> Result<SolveTimes, R
     })
 }
 
-fn attempt(row: &Row<2>, mark: DecimalMark, limit: Option<f64>) -> Result<Attempt, String> {
+/// How a column writes times.
+#[derive(Clone, Copy)]
+struct TimeFormat {
+    mark: DecimalMark,
+    /// That of a bare number.
+    unit: &'static str,
+}
+
+fn attempt(row: &Row<2>, format: TimeFormat, limit: Option<f64>) -> Result<Attempt, String> {
     let [time, result] = &row.cells;
     let answer = match simplified(result).as_str() {
         "correct" | "right" | "solved" | "ok" | "pass" | "yes" | "y" | "true" => Answer::Correct,
@@ -88,7 +105,7 @@ fn attempt(row: &Row<2>, mark: DecimalMark, limit: Option<f64>) -> Result<Attemp
         (Answer::Timeout, "" | "-") => {
             limit.ok_or("a timeout needs its seconds, or a time limit")?
         }
-        _ => seconds(time, mark)?,
+        _ => seconds(time, format)?,
     };
     let problem = row.id.clone();
     Ok(match limit {
@@ -106,10 +123,11 @@ fn split_unit(cell: &str) -> (&str, &str) {
 }
 
 /// Reads `12.5`, `12,5 s`, `350 ms`, `2 min`, `1:05` or `0:01:05.5`.
-fn seconds(cell: &str, mark: DecimalMark) -> Result<f64, String> {
+fn seconds(cell: &str, format: TimeFormat) -> Result<f64, String> {
     let malformed = || format!("the time is {cell:?}, not a number of seconds from 0 to a billion");
     let (number, unit) = split_unit(cell);
     let (clock, last) = number.rsplit_once(':').unwrap_or(("0", number));
+    let unit = if unit.is_empty() && last == number { format.unit } else { unit };
     let mut whole = clock.split(':').map(|part| part.parse::<u32>().ok().map(f64::from));
     let minutes =
         whole.try_fold(0.0, |sum, part| Some(60.0 * sum + part?)).ok_or_else(malformed)?;
@@ -119,7 +137,7 @@ fn seconds(cell: &str, mark: DecimalMark) -> Result<f64, String> {
         "min" if last == number => 60.0,
         _ => return Err(malformed()),
     };
-    match mark.parse(last).map(|last| 60.0 * minutes + last * scale) {
+    match format.mark.parse(last).map(|last| 60.0 * minutes + last * scale) {
         Ok(seconds @ 0.0..=MAX_SECONDS) => Ok(seconds),
         Err(NumberError::Ambiguous) => Err(format!(
             "the time {cell:?} may have decimals or thousands; write it with one more decimal \
