@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::ensure;
-use plyometer_files::TextLines;
+use plyometer_files::{Capacity, TextLines};
 use plyometer_movegen::{Epd, Position, Variant};
 
 use crate::console::warn_of_unusable;
@@ -11,7 +11,7 @@ use crate::console::warn_of_unusable;
 /// The positions that have a legal move. Other lines are named and counted.
 pub fn read_epd(path: &Path) -> anyhow::Result<Vec<Position>> {
     let (mut positions, mut unusable) = (Vec::new(), Vec::new());
-    for line in TextLines::open(path)? {
+    for line in TextLines::open(path)?.within(Capacity::BOOK) {
         let line = line?;
         let Some(text) = line.content() else { continue };
         let fault = match Epd::parse(text, Variant::Chess960) {

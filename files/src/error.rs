@@ -56,6 +56,12 @@ pub enum Problem {
     /// The numbered line exceeds [`MAX_LINE_BYTES`](crate::MAX_LINE_BYTES).
     #[error("line {0} is longer than {limit} bytes", limit = crate::MAX_LINE_BYTES)]
     LongLine(u64),
+    /// The file has more lines than its reader keeps in memory.
+    #[error("more than {0} lines")]
+    ManyLines(u64),
+    /// The file has more text than its reader keeps in memory.
+    #[error("more than {0} MiB of text")]
+    MuchText(u64),
     /// Text was expected, but the numbered line has a NUL byte inside it.
     #[error("line {0} holds binary data, not text")]
     Binary(u64),

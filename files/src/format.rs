@@ -80,7 +80,9 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Error> {
         let mut file = File::create(&partial)?;
         file.write_all(bytes)?;
         file.sync_all()?;
-        fs::rename(&partial, &target)
+        fs::rename(&partial, &target)?;
+        sync_folder_of(&target);
+        Ok(())
     };
     // Renaming over a device or a pipe would destroy it.
     let is_special = fs::symlink_metadata(&target).is_ok_and(|found| !found.is_file());
@@ -89,6 +91,11 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Error> {
         let _ = fs::remove_file(&partial);
         Error::new(path, error)
     })
+}
+
+/// Makes a new name survive a power cut, on the systems that can open a folder.
+fn sync_folder_of(path: &Path) {
+    let _ = File::open(path.with_file_name(".")).and_then(|folder| folder.sync_all());
 }
 
 pub(crate) fn open(path: &Path) -> Result<BufReader<File>, Error> {

@@ -3,6 +3,7 @@
 use std::fs::{File, OpenOptions, TryLockError};
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -11,12 +12,16 @@ use serde_json::Value;
 use crate::format::open;
 use crate::{Error, Format, Problem, Records, record};
 
+/// Bounds what a power cut can cost, without waiting for the disk after every record.
+const SYNC_INTERVAL: Duration = Duration::from_secs(5);
+
 /// A file of whole records that survives `kill -9`, a full disk and a second writer.
 #[derive(Debug)]
 pub struct Journal {
     file: File,
     path: PathBuf,
     length: u64,
+    last_sync: Instant,
     /// Held on a file of its own, because a locked file is unreadable on Windows.
     _lock: Lock,
 }
@@ -31,6 +36,9 @@ impl Journal {
         settings: &impl Serialize,
     ) -> Result<(Self, Records), Error> {
         let blame = |error| Error::new(path, Problem::Io(error));
+        if path.metadata().is_ok_and(|found| !found.is_file()) {
+            return Err(blame(io::Error::other("not a regular file")));
+        }
         let lock = Lock::take(path)?;
         if !path.metadata().is_ok_and(|found| found.len() > 0) {
             format.write(path, to_json(settings).to_string().as_bytes())?;
@@ -41,7 +49,8 @@ impl Journal {
 
         let file = OpenOptions::new().write(true).open(path).map_err(blame)?;
         let length = records.whole_bytes();
-        let mut journal = Self { file, path: path.to_owned(), length, _lock: lock };
+        let mut journal =
+            Self { file, path: path.to_owned(), length, last_sync: Instant::now(), _lock: lock };
         journal.drop_torn_record().map_err(blame)?;
         Ok((journal, Self::read::<Value>(path, format)?.1))
     }
@@ -54,6 +63,7 @@ impl Journal {
     }
 
     /// Adds a record, wholly or not at all. Once this returns, killing the process cannot lose it.
+    /// Every few seconds it also calls [`sync`](Self::sync).
     pub fn append(&mut self, payload: &[u8]) -> Result<(), Error> {
         let mut bytes = Vec::new();
         record::encode(payload, &mut bytes);
@@ -63,7 +73,16 @@ impl Journal {
             return Err(Error::new(&self.path, error));
         }
         self.length += bytes.len() as u64;
+        if self.last_sync.elapsed() >= SYNC_INTERVAL {
+            self.sync()?;
+            self.last_sync = Instant::now();
+        }
         Ok(())
+    }
+
+    /// Adds a record of JSON, which [`Records::json`] reads back.
+    pub fn append_json(&mut self, record: &impl Serialize) -> Result<(), Error> {
+        self.append(&serde_json::to_vec(record).expect("a record is plain data"))
     }
 
     /// Waits until the records are on the disk, where they also survive a power cut.

@@ -26,6 +26,7 @@ mod format;
 mod journal;
 mod record;
 mod shard;
+mod shard_set;
 mod text;
 
 pub use error::{Error, Problem};
@@ -33,4 +34,5 @@ pub use format::{Format, format_name, write_atomically};
 pub use journal::{Journal, ensure_same_settings};
 pub use record::Records;
 pub use shard::{Shard, ShardError};
-pub use text::{Line, MAX_LINE_BYTES, TextLines, decode_text, open_text};
+pub use shard_set::{ShardSetError, ensure_all_shards};
+pub use text::{Capacity, Line, MAX_LINE_BYTES, TextLines, decode_text};

@@ -7,6 +7,7 @@ use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use crc32fast::hash as checksum;
+use serde::de::DeserializeOwned;
 
 use crate::Error;
 
@@ -39,6 +40,14 @@ impl<R: Read> Records<R> {
     /// Whether the records read so far ended in one that was cut short.
     pub fn is_torn(&self) -> bool {
         self.torn
+    }
+
+    /// The remaining records, read as JSON.
+    pub fn json<T: DeserializeOwned>(self) -> impl Iterator<Item = Result<T, Error>> {
+        let path = self.path.clone();
+        self.map(move |bytes| {
+            serde_json::from_slice(&bytes?).map_err(|error| Error::damaged(&path, error))
+        })
     }
 
     /// The offset just past the last whole record read.

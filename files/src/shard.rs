@@ -6,6 +6,13 @@ use serde::{Deserialize, Serialize};
 const MAX_SHARDS: u32 = 1_000_000;
 
 /// Part I of a job that is split N ways, written `I/N` and counting from 1.
+///
+/// ```
+/// let shard: plyometer_files::Shard = "2/3".parse()?;
+/// assert_eq!((0..8).filter(|&unit| shard.owns(unit)).collect::<Vec<_>>(), [1, 4, 7]);
+/// assert_eq!(shard.share_of(8), 3);
+/// # Ok::<(), plyometer_files::ShardError>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Shard {
@@ -35,6 +42,11 @@ impl Shard {
     /// Whether this shard does the unit of work at `index`. Units are dealt round like cards.
     pub fn owns(self, index: u64) -> bool {
         index % u64::from(self.count) == u64::from(self.number - 1)
+    }
+
+    /// How many of a job's `units` this shard [`owns`](Self::owns).
+    pub fn share_of(self, units: u64) -> u64 {
+        units.saturating_sub(u64::from(self.number - 1)).div_ceil(u64::from(self.count))
     }
 }
 

@@ -99,6 +99,22 @@ fn every_encoding_gives_the_same_numbered_lines() {
 }
 
 #[test]
+fn long_utf16_keeps_characters_that_take_two_units() {
+    let (_folder, path) = scratch();
+    let text = "a🨀".repeat(20_000);
+    let units = format!("\u{feff}{text}").encode_utf16().collect::<Vec<_>>();
+    fs::write(&path, units.into_iter().flat_map(u16::to_be_bytes).collect::<Vec<_>>()).unwrap();
+    assert_eq!(TextLines::open(&path).unwrap().next().unwrap().unwrap().text, text);
+}
+
+#[test]
+fn a_journal_must_be_a_regular_file() {
+    let (folder, _) = scratch();
+    let error = Journal::open(folder.path(), FORMAT, &()).err().unwrap();
+    assert!(error.to_string().ends_with("not a regular file"), "{error}");
+}
+
+#[test]
 fn endless_lines_and_binary_data_are_refused() {
     let (_folder, path) = scratch();
     let problem_with = |bytes: &[u8]| {

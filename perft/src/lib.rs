@@ -17,8 +17,6 @@ mod depth;
 pub mod estimate;
 pub mod exact;
 mod frontier;
-mod shards;
 
 pub use depth::{Depth, DepthError};
 pub use frontier::Frontier;
-pub use shards::{ShardSetError, ensure_all_shards};

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use plyometer_engine::network::Network;
-use plyometer_files::Shard;
+use plyometer_files::{Shard, ensure_all_shards};
 use plyometer_train::data::{self, Job, Settings, Tally};
 
 use crate::console::flags::{Threads, fresh_seed};
@@ -48,8 +48,7 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let network = args.network.as_deref().map(Network::read).transpose()?;
     let network = network.map_or_else(Network::built_in, Arc::new);
     let job = Job { settings, games: args.games, threads: args.threads.count(), network };
-    let own_games =
-        args.games.saturating_sub(u64::from(shard.number()) - 1).div_ceil(shard.count().into());
+    let own_games = shard.share_of(args.games);
 
     let progress = Progress::start();
     let tally = data::generate(&args.file, job, stop_on_interrupt(), |tally| {
@@ -63,9 +62,7 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
 pub fn merge(files: &[PathBuf], output: Option<&Path>, json: bool) -> anyhow::Result<Outcome> {
     let shard_of = |path: &PathBuf| Ok((path.clone(), data::read_settings(path)?.shard));
     let shards: Vec<_> = files.iter().map(shard_of).collect::<anyhow::Result<_>>()?;
-    plyometer_perft::ensure_all_shards(
-        shards.iter().map(|(path, shard)| (path.as_path(), *shard)),
-    )?;
+    ensure_all_shards(shards.iter().map(|(path, shard)| (path.as_path(), *shard)))?;
     print(data::merge(files, output)?, json);
     if output.is_none() {
         note!("nothing was written: give --output, or pass the shards to `train` as they are");

@@ -1,7 +1,6 @@
 //! Keeps finished games: in a state file that a match resumes from, and in PGN and EPD files.
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
 
 use plyometer_files::{Error, Format, Journal};
 use serde::{Deserialize, Serialize};
@@ -11,8 +10,6 @@ use super::archive::Archive;
 use super::{Game, Outcome, Tournament, notation};
 
 const FORMAT: Format = Format { name: "match", version: 1 };
-/// What a power cut can cost. A killed process loses nothing.
-const SYNC_INTERVAL: Duration = Duration::from_secs(5);
 
 /// A file of games.
 #[derive(Clone, Debug)]
@@ -53,7 +50,6 @@ pub struct Ledger<'a> {
     journal: Option<Journal>,
     pgn: Option<Archive>,
     epd: Option<Archive>,
-    last_sync: Instant,
     restored: u64,
 }
 
@@ -89,12 +85,10 @@ impl<'a> Ledger<'a> {
             files.pgn.as_ref().map(|file| Archive::pgn(&file.path, file.append)).transpose()?;
         let epd =
             files.epd.as_ref().map(|file| Archive::epd(&file.path, file.append)).transpose()?;
-        let mut ledger =
-            Self { tournament, journal, pgn, epd, last_sync: Instant::now(), restored: 0 };
+        let mut ledger = Self { tournament, journal, pgn, epd, restored: 0 };
         if let Some((path, records)) = files.state.as_ref().zip(records) {
-            for bytes in records {
-                let record: Record =
-                    serde_json::from_slice(&bytes?).map_err(|error| Error::damaged(path, error))?;
+            for record in records.json() {
+                let record: Record = record?;
                 if record.outcome.index >= tournament.game_count() {
                     return Err(Error::damaged(path, "a game lies beyond the schedule"));
                 }
@@ -129,11 +123,7 @@ impl<'a> Ledger<'a> {
             epd: self.epd.as_ref().map(|_| final_position(game)),
         };
         if let Some(journal) = &mut self.journal {
-            journal.append(&serde_json::to_vec(&record).expect("a record is plain data"))?;
-            if self.last_sync.elapsed() >= SYNC_INTERVAL {
-                journal.sync()?;
-                self.last_sync = Instant::now();
-            }
+            journal.append_json(&record)?;
         }
         for (archive, text) in [(&mut self.pgn, &record.pgn), (&mut self.epd, &record.epd)] {
             if let (Some(archive), Some(text)) = (archive, text) {

@@ -1,20 +1,17 @@
 //! A file of problems.
 
-use std::io;
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use plyometer_files::{Error, TextLines};
+use plyometer_files::{Capacity, Error, TextLines};
 use shakmaty::CastlingMode;
 
 use super::{Attempt, Problem, attempt};
 use crate::arena::pool::{Pool, Roster};
 use crate::arena::{Entrant, Event, Patience, PlayError, Skipped};
-
-const MAX_SUITE_BYTES: u64 = 256 << 20;
 
 /// A suite that cannot be run.
 #[derive(Debug, thiserror::Error)]
@@ -39,15 +36,8 @@ impl Suite {
     pub fn read(path: &Path, chess960: bool) -> Result<(Self, Skipped), SuiteError> {
         let mode = CastlingMode::from_chess960(chess960);
         let (mut problems, mut skipped) = (Vec::new(), Skipped::default());
-        let mut bytes = 0;
-        for line in TextLines::open(path)? {
+        for line in TextLines::open(path)?.within(Capacity::TABLE) {
             let line = line?;
-            bytes += line.text.len() as u64 + 1;
-            if bytes > MAX_SUITE_BYTES {
-                return Err(
-                    Error::new(path, io::Error::other("a suite may have at most 256 MiB")).into()
-                );
-            }
             match line.content().map(|text| Problem::read(text, line.number, mode)) {
                 Some(Ok(problem)) => problems.push(problem),
                 Some(Err(error)) => skipped.add(line.number, error),

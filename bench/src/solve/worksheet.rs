@@ -45,9 +45,8 @@ impl<'a> Worksheet<'a> {
         let Some(path) = state else { return Ok(sheet) };
         let settings = json!({ "engine": engine, "suite": suite.fingerprint() });
         let (journal, records) = Journal::open(path, FORMAT, &settings)?;
-        for bytes in records {
-            let attempt: Attempt =
-                serde_json::from_slice(&bytes?).map_err(|error| Error::damaged(path, error))?;
+        for attempt in records.json() {
+            let attempt: Attempt = attempt?;
             let slot = sheet.attempts.get_mut(attempt.index);
             *slot.ok_or_else(|| Error::damaged(path, "a problem lies beyond the suite"))? =
                 Some(attempt);
@@ -58,7 +57,7 @@ impl<'a> Worksheet<'a> {
     /// Stores an attempt that [`Suite::solve`] made at this suite.
     pub fn record(&mut self, attempt: &Attempt) -> Result<(), Error> {
         if let Some(journal) = &mut self.journal {
-            journal.append(&serde_json::to_vec(attempt).expect("an attempt is plain data"))?;
+            journal.append_json(attempt)?;
         }
         self.attempts[attempt.index] = Some(attempt.clone());
         Ok(())

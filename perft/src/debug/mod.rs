@@ -39,6 +39,7 @@ mod query;
 mod referee;
 mod rules;
 mod suite;
+mod suite_line;
 
 use std::time::Duration;
 

@@ -44,8 +44,6 @@ pub use run::estimate;
 pub use settings::{Design, Limits, Method, Settings};
 pub use state::{Merged, merge, stored_seed};
 
-use crate::ShardSetError;
-
 /// Why there is no estimate.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -69,7 +67,7 @@ pub enum Error {
     File(#[from] plyometer_files::Error),
     /// The files to merge are not the shards of one job.
     #[error(transparent)]
-    Shards(#[from] ShardSetError),
+    Shards(#[from] plyometer_files::ShardSetError),
     /// The files to merge hold no samples yet.
     #[error("no shard has finished a round yet")]
     NothingToMerge,

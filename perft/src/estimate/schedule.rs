@@ -6,7 +6,6 @@ use std::time::Duration;
 use plyometer_files::Shard;
 
 use super::Limits;
-use super::round::even_part;
 use super::tally::Tally;
 
 /// Each round is about this many times the last, until the largest size is reached.
@@ -41,11 +40,10 @@ pub struct Schedule {
 
 impl Schedule {
     pub fn new(job: Limits, shard: Shard, depth: u32) -> Self {
-        let (index, count) = (u64::from(shard.number() - 1), u64::from(shard.count()));
         let limits = Limits {
             time: job.time,
-            samples: job.samples.map(|samples| even_part(samples, count, index)),
-            precision: job.precision.map(|precision| precision * (count as f64).sqrt()),
+            samples: job.samples.map(|samples| shard.share_of(samples)),
+            precision: job.precision.map(|precision| precision * f64::from(shard.count()).sqrt()),
         };
         Self { limits, depth: depth.max(1).into() }
     }

@@ -3,14 +3,14 @@
 use std::path::Path;
 use std::time::Duration;
 
-use plyometer_files::{Format, Journal, Records, Shard, ensure_same_settings};
+use plyometer_files::{Format, Journal, Records, Shard, ensure_all_shards, ensure_same_settings};
 use plyometer_movegen::{Board, Position, Variant};
 use serde::{Deserialize, Serialize};
 
 use super::tail::count_if_small;
 use super::tally::Tally;
 use super::{Design, Distribution, Error, Estimate, Settings};
-use crate::{Depth, ensure_all_shards};
+use crate::Depth;
 
 type FileError = plyometer_files::Error;
 
@@ -37,22 +37,21 @@ impl State {
         let fen = Position::from(*board).fen(Variant::Chess960);
         let (journal, records) =
             Journal::open(path, FORMAT, &Job { fen, depth, design, seed, shard })?;
-        Ok((Self(Some(journal)), add_up(path, records)?))
+        Ok((Self(Some(journal)), add_up(records)?))
     }
 
     pub fn record(&mut self, round: &Tally) -> Result<(), Error> {
         if let Some(journal) = &mut self.0 {
-            journal.append(&serde_json::to_vec(round).expect("a tally is plain data"))?;
+            journal.append_json(round)?;
+            // Rounds are few, and each may stand for minutes of work.
+            journal.sync()?;
         }
         Ok(())
     }
 }
 
-fn add_up(path: &Path, mut records: Records) -> Result<Tally, FileError> {
-    records.try_fold(Tally::default(), |sum, record| {
-        let round = serde_json::from_slice(&record?);
-        Ok(sum.join(round.map_err(|error| FileError::damaged(path, error))?))
-    })
+fn add_up(records: Records) -> Result<Tally, FileError> {
+    records.json().try_fold(Tally::default(), |sum, round| Ok(sum.join(round?)))
 }
 
 /// The seed of the run that a state file records, if the file can be read.
@@ -79,7 +78,7 @@ pub fn merge(files: &[impl AsRef<Path>]) -> Result<Merged, Error> {
     let mut shards = Vec::new();
     for path in files.iter().map(AsRef::as_ref) {
         let (job, records) = Journal::read::<Job>(path, FORMAT)?;
-        shards.push((path, job, add_up(path, records)?));
+        shards.push((path, job, add_up(records)?));
     }
     let (first_path, first, _) = shards.first().ok_or(Error::NothingToMerge)?.clone();
     for (path, job, _) in &shards {

@@ -33,7 +33,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 
-use plyometer_files::Shard;
+use plyometer_files::{Shard, ShardSetError};
 use plyometer_movegen::{Board, Move, OutOfMemory};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -43,7 +43,7 @@ pub use state::merge;
 pub use stats::{Checks, PlyStats};
 pub use two_plies::count_two_plies;
 
-use crate::{Depth, ShardSetError};
+use crate::Depth;
 
 /// The resources that a count may use. They change its speed, never its result.
 #[derive(Clone, Debug)]

@@ -4,17 +4,15 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use plyometer_files::{Error as FileError, Format, Journal, Records, Shard};
+use plyometer_files::{Error as FileError, Format, Journal, Records, Shard, ensure_all_shards};
 use plyometer_movegen::{Position, Variant};
 use serde::{Deserialize, Serialize};
 
 use super::Error;
 use super::job::{Counts, Job, Sums};
-use crate::{Depth, ensure_all_shards};
+use crate::Depth;
 
 const FORMAT: Format = Format { name: "perft", version: 1 };
-/// A power cut loses at most this much finished work.
-const SYNC_INTERVAL: Duration = Duration::from_secs(30);
 
 #[derive(Serialize, Deserialize)]
 struct Header {
@@ -43,8 +41,7 @@ pub(super) struct Ledger {
     pub(super) sums: Sums,
     time: Duration,
     last_record: Instant,
-    /// With the time of its last sync.
-    journal: Option<(Journal, Instant)>,
+    journal: Option<Journal>,
 }
 
 impl Ledger {
@@ -71,7 +68,7 @@ impl Ledger {
         let header = Header { fen, chess960, depth, stats, shard, seed, batches };
         let (journal, records) = Journal::open(path, FORMAT, &header)?;
         self.replay(path, &header, records)?;
-        self.journal = Some((journal, Instant::now()));
+        self.journal = Some(journal);
         Ok(())
     }
 
@@ -79,18 +76,14 @@ impl Ledger {
         let microseconds = self.last_record.elapsed().as_micros() as u64;
         self.last_record += Duration::from_micros(microseconds);
         let record = Record { batch, microseconds, sums };
-        if let Some((journal, last_sync)) = &mut self.journal {
-            journal.append(&serde_json::to_vec(&record).expect("a record is plain data"))?;
-            if last_sync.elapsed() >= SYNC_INTERVAL {
-                journal.sync()?;
-                *last_sync = Instant::now();
-            }
+        if let Some(journal) = &mut self.journal {
+            journal.append_json(&record)?;
         }
         self.add(&record)
     }
 
     pub(super) fn into_counts(self, job: &Job) -> Result<Counts, Error> {
-        if let Some((journal, _)) = &self.journal {
+        if let Some(journal) = &self.journal {
             journal.sync()?;
         }
         self.sums.into_counts(job, self.time)
@@ -103,9 +96,8 @@ impl Ledger {
     }
 
     fn replay(&mut self, path: &Path, header: &Header, records: Records) -> Result<(), Error> {
-        for bytes in records {
-            let record: Record =
-                serde_json::from_slice(&bytes?).map_err(|error| FileError::damaged(path, error))?;
+        for record in records.json() {
+            let record: Record = record?;
             let batch = record.batch;
             let belongs = batch < header.batches && header.shard.owns(batch as u64);
             if !belongs || self.finished.contains(&batch) || !record.sums.has_shape_of(&self.sums) {
@@ -136,9 +128,7 @@ pub fn merge(files: &[PathBuf]) -> Result<(Job, Counts), Error> {
         let before = ledger.finished.len();
         ledger.replay(path, header, Journal::read::<Header>(path, FORMAT)?.1)?;
         let (shard, finished) = (header.shard, ledger.finished.len() - before);
-        let earlier_shards = shard.number() as usize - 1;
-        let batches =
-            header.batches.saturating_sub(earlier_shards).div_ceil(shard.count() as usize);
+        let batches = shard.share_of(header.batches as u64) as usize;
         if finished < batches {
             return Err(Error::Unfinished { path: path.clone(), shard, finished, batches });
         }

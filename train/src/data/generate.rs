@@ -2,20 +2,24 @@
 
 use std::num::NonZeroUsize;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::thread;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+use std::{iter, thread};
 
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use plyometer_engine::network::Network;
-use plyometer_engine::{ResourceError, STACK_BYTES, Searcher};
+use plyometer_engine::{ResourceError, STACK_BYTES, Searcher, Signals};
 
 use super::file::{Settings, Store, Tally};
+use super::record::GameRecord;
 use super::selfplay::play_game;
 
 /// The table is cleared for every game, and should stay in the processor's cache.
 const NODES_PER_TABLE_MEGABYTE: u64 = 4000;
 const LARGEST_TABLE_MEGABYTES: u64 = 64;
+const STOP_POLL: Duration = Duration::from_millis(50);
 
 /// Games to generate.
 #[derive(Clone, Debug)]
@@ -46,7 +50,7 @@ pub enum GenerateError {
 }
 
 /// Adds the job's missing games to the file at `path`, until they are done or `stop` is raised.
-/// Tells `progress` and returns what the file holds.
+/// The games in progress are then dropped. Tells `progress` and returns what the file holds.
 pub fn generate(
     path: &Path,
     job: Job,
@@ -55,30 +59,56 @@ pub fn generate(
 ) -> Result<Tally, GenerateError> {
     let Settings { nodes, seed, shard } = job.settings;
     let mut store = Store::open(path, job.settings)?;
-    let (done, next) = (&store.numbers.clone(), &AtomicU64::new(0));
     progress(store.tally);
+    let done = store.numbers.clone();
+    let missing = (0..job.games).filter(|number| shard.owns(*number) && !done.contains(number));
+    let threads = missing.clone().take(job.threads.get()).count();
+    let (missing, abandon) = (Mutex::new(missing), Signals::default());
+    let play = |mut searcher: Searcher, sender: Sender<GameRecord>| {
+        let next = || missing.lock().ok()?.next();
+        while let Some(number) = next() {
+            let game = play_game(&mut searcher, &abandon, nodes, seed, number);
+            if sender.send(game).is_err() {
+                return;
+            }
+        }
+    };
     thread::scope(|scope| {
-        let (sender, finished) = crossbeam_channel::bounded(job.threads.get());
-        for _ in 0..job.threads.get() {
+        let (sender, finished) = crossbeam_channel::bounded(threads);
+        let start = |sender| {
             let megabytes = (nodes / NODES_PER_TABLE_MEGABYTE).clamp(1, LARGEST_TABLE_MEGABYTES);
-            let (mut searcher, sender) = (Searcher::new(megabytes as usize)?, sender.clone());
+            let mut searcher = Searcher::new(megabytes as usize)?;
             searcher.set_network(Arc::clone(&job.network));
-            thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || {
-                let numbers = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
-                let _ = numbers
-                    .take_while(|&number| number < job.games && !stop.load(Relaxed))
-                    .filter(|number| shard.owns(*number) && !done.contains(number))
-                    .try_for_each(|number| {
-                        sender.send(play_game(&mut searcher, nodes, seed, number))
-                    });
-            })?;
-        }
-        drop(sender);
-        for game in finished {
-            store.add(&game)?;
-            progress(store.tally);
-        }
-        Ok::<_, GenerateError>(())
+            let builder = thread::Builder::new().stack_size(STACK_BYTES);
+            builder.spawn_scoped(scope, || play(searcher, sender))?;
+            Ok::<_, GenerateError>(())
+        };
+        let outcome = iter::repeat_n(sender, threads)
+            .try_for_each(start)
+            .and_then(|()| Ok(collect(&finished, &mut store, stop, progress)?));
+        // This spoils the games in progress, but nothing more is stored.
+        abandon.stop();
+        outcome
     })?;
     Ok(store.close()?)
+}
+
+/// Stores games as they come, until no more will or `stop` is raised.
+fn collect(
+    finished: &Receiver<GameRecord>,
+    store: &mut Store,
+    stop: &AtomicBool,
+    mut progress: impl FnMut(Tally),
+) -> Result<(), plyometer_files::Error> {
+    while !stop.load(Relaxed) {
+        match finished.recv_timeout(STOP_POLL) {
+            Ok(game) => {
+                store.add(&game)?;
+                progress(store.tally);
+            }
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => break,
+        }
+    }
+    Ok(())
 }

@@ -25,11 +25,16 @@ const DRAWN_PLIES: usize = 12;
 const EARLIEST_DRAW_PLY: usize = 60;
 const LONGEST_GAME_PLIES: usize = 400;
 
-fn search(searcher: &mut Searcher, game: &Game, soft_nodes: u64) -> Option<ScoredMove> {
+fn search(
+    searcher: &mut Searcher,
+    signals: &Signals,
+    game: &Game,
+    soft_nodes: u64,
+) -> Option<ScoredMove> {
     let mut limits = Limits::default();
     (limits.soft_nodes, limits.nodes) =
         (Some(soft_nodes), Some(soft_nodes.saturating_mul(HARD_LIMIT_FACTOR)));
-    let line = searcher.search(game, &limits, &Signals::default(), &mut |_| {}).best?;
+    let line = searcher.search(game, &limits, signals, &mut |_| {}).best?;
     Some(ScoredMove { mv: line.moves[0], score: line.score.units() as i16 })
 }
 
@@ -62,13 +67,14 @@ pub fn random_opening(
             game.play(mv);
             moves.push(mv);
         }
-        let score = search(searcher, &game, OPENING_CHECK_NODES)?.score;
+        let score = search(searcher, &Signals::default(), &game, OPENING_CHECK_NODES)?.score;
         (i32::from(score).abs() < LOPSIDED_SCORE).then_some(Opening { moves, game })
     })
 }
 
 pub(super) fn play_game(
     searcher: &mut Searcher,
+    signals: &Signals,
     soft_nodes: u64,
     seed: u64,
     number: u64,
@@ -83,7 +89,7 @@ pub(super) fn play_game(
         if game.is_claimable_draw() || game.position().has_insufficient_material() {
             break Outcome::Draw;
         }
-        let Some(best) = search(searcher, &game, soft_nodes) else {
+        let Some(best) = search(searcher, signals, &game, soft_nodes) else {
             break if game.position().is_check() { Outcome::WonBy(!mover) } else { Outcome::Draw };
         };
         game.play(best.mv);

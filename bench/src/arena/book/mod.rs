@@ -6,7 +6,7 @@ mod pgn;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use plyometer_files::TextLines;
+use plyometer_files::{Capacity, TextLines};
 use rand::{RngCore, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use shakmaty::{CastlingMode, Chess, Move, Position};
@@ -140,7 +140,7 @@ impl Openings {
     ) -> Result<(Self, Skipped), BookError> {
         let mode = CastlingMode::from_chess960(chess960);
         let mut book = Book::default();
-        let mut lines = TextLines::open(path)?;
+        let mut lines = TextLines::open(path)?.within(Capacity::BOOK);
         while let Some(line) = lines.next().transpose()? {
             let Some(text) = line.content() else { continue };
             if book.starts.is_empty() && crate::pgn::begins(text) {

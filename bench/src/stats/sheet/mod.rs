@@ -6,11 +6,10 @@ use std::io::{Cursor, SeekFrom};
 use std::path::Path;
 
 use csv::{Position, Reader, ReaderBuilder, StringRecord};
-use plyometer_files::TextLines;
+use plyometer_files::{Capacity, TextLines};
 
 use super::{Imported, ReadError};
 
-const MAX_LINES: usize = 1_000_000;
 const MAX_TITLE_LINES: usize = 100;
 const DELIMITERS: [u8; 4] = *b",;\t|";
 const ID: Column = &["id", "fen", "epd", "position", "puzzle", "problem"];
@@ -38,11 +37,9 @@ pub struct Sheet<const N: usize> {
 
 /// Finds the header that names all the columns of one of the `layouts`, and reads the rows below.
 pub fn read<const N: usize>(path: &Path, layouts: &[[Column; N]]) -> Result<Sheet<N>, ReadError> {
-    let lines = TextLines::open(path)?.take(MAX_LINES + 1).map(|line| line.map(|line| line.text));
+    let lines =
+        TextLines::open(path)?.within(Capacity::TABLE).map(|line| line.map(|line| line.text));
     let lines = lines.collect::<Result<Vec<String>, _>>()?;
-    if lines.len() > MAX_LINES {
-        return Err(ReadError::content(path, None, format!("more than {MAX_LINES} lines")));
-    }
     let Some(header) = layouts.iter().find_map(|&columns| Header::find(&lines, columns)) else {
         let names = layouts[0].map(|column| column[0]).join(", ");
         return Err(ReadError::content(path, None, format!("no header with the columns {names}")));

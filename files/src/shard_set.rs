@@ -1,7 +1,9 @@
+//! The check that some files are all the shards of one job.
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use plyometer_files::Shard;
+use crate::Shard;
 
 const MISSING_SHARDS_NAMED: usize = 10;
 
