@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use crate::faulty::{self, FAULT};
-use crate::{Folder, Run, plyometer, run};
+use crate::support::{Folder, Run, plyometer, run};
 
 const EN_PASSANT_IN_ONE: &str = "--fen 'rn2k2r/pp1p1ppp/8/4P3/8/8/PPP2PPP/R3KB1R b - - 0 1'";
 

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use crate::{Folder, KIWIPETE, run};
+use crate::KIWIPETE;
+use crate::support::{Folder, run};
 
 #[test]
 fn counts_are_right() {

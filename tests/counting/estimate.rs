@@ -1,0 +1,105 @@
+//! `plyometer estimate` and its `merge`.
+
+use serde_json::Value;
+
+use crate::support::{Folder, Run, run};
+
+const START_7: f64 = 3_195_901_860.0;
+
+#[track_caller]
+fn assert_near_start_7(found: &Value) {
+    let [low, estimate, high, error] =
+        ["low", "estimate", "high", "std_error"].map(|field| found[field].as_f64().unwrap());
+    assert!(low < estimate && estimate < high, "{found}");
+    assert!((estimate - START_7).abs() < 6.0 * error, "{found}");
+}
+
+#[test]
+fn the_result_goes_to_stdout_and_running_lines_to_stderr() {
+    let Run { stdout: result, stderr: running, .. } =
+        run("estimate 7 --method walk --samples 1e5 --seed 9").with_status(0);
+    assert!(result.starts_with("estimate           3."), "{result}");
+    assert!(result.ends_with("method             walk\nseed               9\n"), "{result}");
+    assert!(running.starts_with("walk: 3.") && running.contains("error*sqrt(nodes)"), "{running}");
+}
+
+#[test]
+fn a_small_tree_is_counted_and_says_so() {
+    let folder = Folder::new();
+    assert!(run("estimate 4").stdout.starts_with("197281 exactly"));
+    let found = folder.json("estimate 2 --moves e2e4 --state small");
+    assert_eq!((&found["exact"], &found["nodes"]), (&true.into(), &"600".into()));
+    assert_eq!(folder.json("merge small")["nodes"], "600");
+}
+
+#[test]
+fn an_untrustworthy_error_bar_draws_a_warning() {
+    let line = "estimate 60 --method walk --samples 2000 --seed 1";
+    assert!(run(line).with_status(0).stderr.contains("a few huge samples dominate"));
+}
+
+#[test]
+fn a_state_file_keeps_its_seed_and_refuses_other_settings() {
+    let folder = Folder::new();
+    let first = folder.json("estimate 7 --samples 3000 --state kept");
+    let extended = folder.json("estimate 7 --samples 9000 --state kept");
+    assert_eq!((&extended["seed"], &extended["samples"]), (&first["seed"], &9000.into()));
+
+    let before = folder.read("kept");
+    folder.run("estimate 8 --state kept").assert_refused("depth was 7 and is now 8");
+    assert_eq!(folder.read("kept"), before);
+}
+
+#[test]
+fn a_state_file_of_the_first_format_still_opens() {
+    let folder = Folder::new();
+    folder.write("old", include_bytes!("estimate-1.state"));
+    assert_eq!(folder.json("merge old")["samples"], 5000);
+    let extended = folder.json("estimate 7 --samples 8000 --state old");
+    assert_eq!(extended["samples"], 8000);
+    assert_near_start_7(&extended);
+}
+
+#[test]
+fn merge_takes_each_shard_of_one_job_once() {
+    let folder = Folder::new();
+    for (depth, shard, file) in [(7, 1, "a"), (7, 2, "b"), (8, 2, "deeper")] {
+        folder.json(&format!(
+            "estimate {depth} --samples 6000 --seed 4 --shard {shard}/2 --state {file}"
+        ));
+    }
+    let merged = folder.json("merge b a");
+    assert_near_start_7(&merged);
+    assert_eq!((&merged["samples"], &merged["seed"]), (&6000.into(), &4.into()));
+    folder.run("merge a").assert_refused("shard 2/2 is missing");
+    folder.run("merge a b a").assert_refused("twice");
+    folder.run("merge a deeper").assert_refused("depth was 8");
+}
+
+#[test]
+fn compare_runs_every_method_and_draws_them() {
+    let folder = Folder::new();
+    let found = folder.json("estimate 7 --compare --seconds 0.05 --seed 1 --html report.html");
+    let rows = found["methods"].as_array().unwrap();
+    let methods: Vec<&Value> = rows.iter().map(|row| &row["method"]).collect();
+    assert_eq!(methods, ["walk", "stratified", "selective", "tree", "guided"]);
+    rows.iter().for_each(assert_near_start_7);
+    let page = String::from_utf8(folder.read("report.html")).unwrap();
+    assert_eq!(page.matches("<svg").count(), 4);
+    assert!(page.contains("log-normal") && !page.contains("NaN"));
+}
+
+#[test]
+fn bad_flags_are_refused_with_the_cause() {
+    for (flags, cause) in [
+        ("101", "not a depth from 0 to 100"),
+        ("9 --seconds NaN", "seconds above 0"),
+        ("9 --samples 1", "whole number from 2"),
+        ("9 --precision 5", "a percentage with %"),
+        ("9 --method best", "possible values: walk"),
+        ("9 --allocation size", "the guided method has no allocation rule"),
+        ("9 --compare --samples 100", "cannot be used with"),
+    ] {
+        run(&format!("estimate {flags}")).assert_refused(cause);
+    }
+}
