@@ -1,0 +1,124 @@
+//! Parsers that are called directly, which is fast enough for millions of cases.
+
+use std::io::Write;
+use std::path::Path;
+
+use plyometer_bench::arena::{CommandLine, TimeControl};
+use plyometer_bench::stats::plan::{Bar, read_history};
+use plyometer_bench::stats::solve_time::{Curve, read_solve_times};
+use plyometer_bench::stats::{DrawRate, Prior, clock};
+use plyometer_files::{Shard, TextLines};
+use plyometer_movegen::{Epd, Position, Variant};
+use plyometer_perft::debug::{Answer, Suite};
+
+use super::{ATTEMPTS, COUNTS, HISTORY, PGN, PROBLEMS, TIME_LOG, Verdict, fuzz, mutate};
+use crate::support::Folder;
+
+const VARIANTS: [Variant; 2] = [Variant::Standard, Variant::Chess960];
+
+fn fuzz_text(name: &str, cases: u64, sample: &str, check: impl Fn(&str) -> Verdict) {
+    let check = |bytes: &[u8]| check(&plyometer_files::decode_text(bytes));
+    fuzz(name, cases, sample.as_bytes(), mutate::text, check);
+}
+
+fn fuzz_file(name: &str, sample: &str, check: impl Fn(&Path) -> Verdict) {
+    let folder = Folder::new();
+    fuzz(name, 200, sample.as_bytes(), mutate::text, |bytes| {
+        folder.write("input", bytes);
+        check(&folder.path("input"))
+    });
+}
+
+/// A position that is taken must be written as it is read, and so must all that follow from it.
+fn check_position(position: Position, variant: Variant) {
+    let reread = |position: Position| Position::from_fen(&position.fen(variant), variant);
+    assert_eq!(reread(position), Ok(position));
+    for mv in position.legal_moves() {
+        assert_eq!(position.board().parse_move(&mv.uci(variant).to_string()), Ok(mv));
+        assert_eq!(reread(position.after(mv)), Ok(position.after(mv)));
+    }
+}
+
+#[test]
+fn fen() {
+    for (name, sample) in [
+        ("fen", "r3k2r/1P4p1/8/2pP3q/8/5N2/6p1/R3K2R w KQkq c6 0 12"),
+        ("fen-960", "1rk3r1/8/8/8/3pP3/8/8/RR3K1R b HBgb e3 99 65535"),
+    ] {
+        fuzz_text(name, 2000, sample, |text| {
+            let check =
+                |variant| Position::from_fen(text, variant).map(|p| check_position(p, variant));
+            VARIANTS.into_iter().try_for_each(check).into()
+        });
+    }
+}
+
+#[test]
+fn epd_and_moves() {
+    let sample = "4k3/P7/8/8/8/8/8/4K2R w K - 3 7 bm a7a8q e1g1; c0 \"a; b\"; am E1H1;";
+    fuzz_text("epd", 4000, sample, |text| {
+        let Ok(Epd { position, operations }) = Epd::parse(text, Variant::Standard) else {
+            return Verdict::Refused;
+        };
+        let words = operations.iter().flat_map(|operation| &operation.operands);
+        let mut moves = words.filter_map(|word| position.board().parse_move(word).ok());
+        assert!(moves.all(|mv| position.legal_moves().contains(&mv)));
+        Verdict::Taken
+    });
+}
+
+#[test]
+fn the_values_of_flags() {
+    fuzz_text("time-control", 2000, "40/1:30.5+0.25", |text| text.parse::<TimeControl>().into());
+    fuzz_text("command", 2000, "./a 'b c' \"d\"", |text| text.parse::<CommandLine>().into());
+    fuzz_text("prior", 500, "skew:0,3.5,-1", |text| text.parse::<Prior>().into());
+    fuzz_text("draw-rate", 500, "0.625", |text| text.parse::<DrawRate>().into());
+    fuzz_text("bar", 500, "51.15%", |text| text.parse::<Bar>().into());
+    fuzz_text("curve", 500, "0.764,21", |text| text.parse::<Curve>().into());
+    fuzz_text("shard", 500, "3/16", |text| text.parse::<Shard>().into());
+}
+
+#[test]
+fn a_divide() {
+    fuzz_text("divide", 2000, "e2e4: 600\n2. a7a8Q - 1,200\nNodes searched: 1800", |text| {
+        let mut answer = Answer::default();
+        text.lines().for_each(|line| answer.read_line(line));
+        answer.total.ok_or(()).into()
+    });
+}
+
+#[test]
+fn encodings() {
+    let utf16 = "\u{feff}Réti 🨀\r\nline\r".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    gzip.write_all(COUNTS.as_bytes()).unwrap();
+    let folder = Folder::new();
+    for (name, sample) in [("utf-16", utf16), ("gzip", gzip.finish().unwrap())] {
+        fuzz(name, 200, &sample, mutate::binary, |bytes| {
+            folder.write("input", bytes);
+            let lines = TextLines::open(&folder.path("input"));
+            lines.and_then(|mut lines| lines.try_for_each(|line| line.map(drop))).into()
+        });
+    }
+}
+
+#[test]
+fn suites() {
+    fuzz_file("counts", COUNTS, |path| Suite::read(path, Variant::Standard).into());
+    fuzz_file("problems", PROBLEMS, |path| plyometer_bench::solve::Suite::read(path, false).into());
+}
+
+#[test]
+fn spreadsheets() {
+    fuzz_file("attempts", ATTEMPTS, |path| read_solve_times(path, Some(120.0)).into());
+    fuzz_file("history", HISTORY, |path| read_history(path).into());
+}
+
+#[test]
+fn games_and_time_logs() {
+    fuzz_file("pgn-clocks", PGN, |path| clock::Usage::default().read(path).into());
+    fuzz_file("time-log", TIME_LOG, |path| clock::Usage::default().read(path).into());
+    fuzz_file("pgn-book", PGN, |path| {
+        plyometer_bench::arena::Openings::read(path, 99, false).into()
+    });
+}
