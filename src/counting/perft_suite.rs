@@ -12,7 +12,9 @@ use serde_json::json;
 
 use super::resource_flags::ResourceFlags;
 use super::subjects::SubjectFlags;
-use crate::console::{Outcome, Progress, note, print_json, say, stop_on_interrupt};
+use crate::console::{
+    Outcome, Progress, note, print_json, say, stop_on_interrupt, warn_of_unusable,
+};
 
 /// Check the counts of an EPD perft suite, with Plyometer or another engine
 #[derive(clap::Args)]
@@ -88,9 +90,8 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
 /// Names each line that is left out, and refuses a suite with no other.
 pub fn warn_of_unusable_lines(path: &Path, suite: &mut Suite) -> anyhow::Result<()> {
     suite.unusable.sort_by_key(|unusable| unusable.line);
-    for UnusableLine { line, reason } in &suite.unusable {
-        note!("warning: {}: line {line} is left out: {reason}", path.display());
-    }
+    let entries = suite.unusable.iter().map(|unusable| (unusable.line, &unusable.reason));
+    warn_of_unusable(path, entries, suite.unusable.len() as u64);
     ensure!(!suite.entries.is_empty(), "{}: no line is usable", path.display());
     Ok(())
 }

@@ -22,7 +22,7 @@ pub struct SubjectFlags {
     /// A UCI engine that answers `go perft N`, with its arguments
     #[arg(long, value_name = "CMD", group = "subject")]
     engine: Option<CommandLine>,
-    /// A perftree script, which is run as: CMD DEPTH FEN [MOVES]
+    /// A perftree script, which is run as `CMD DEPTH FEN [MOVES]`
     #[arg(long, value_name = "CMD", group = "subject")]
     script: Option<CommandLine>,
     /// What the engine calls `go perft`, such as `perft` or `divide`
