@@ -41,7 +41,9 @@ impl Trial<'_> {
         );
         let open = |name| File::open(folder.path(name)).unwrap().into();
         let mut command = Command::new("/bin/sh");
-        command.args(["-c", &script, "sh", PLYOMETER]).args(words);
+        // Tests that a script starts in the background would pass on an ignored Ctrl-C.
+        command.args(["-c", &script, "sh", "/usr/bin/env", "--default-signal=INT"]);
+        command.arg(PLYOMETER).args(words);
         // No mutated word may name a program of the system.
         command.current_dir(folder.root()).env("PATH", folder.root());
         command.stdin(self.input.map_or_else(Stdio::null, open));
