@@ -9,7 +9,7 @@ use plyometer_perft::exact::{self, Job};
 use super::position_flags::PositionFlags;
 use super::resource_flags::ResourceFlags;
 use super::results::Results;
-use crate::console::{Outcome, Progress, note, stop_on_interrupt};
+use crate::console::{Outcome, Progress, note, prepare_outputs, stop_on_interrupt};
 
 /// Count the leaves of the move tree exactly
 #[derive(clap::Args)]
@@ -50,6 +50,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     job.stats = args.stats;
     job.shard = args.shard.unwrap_or(Shard::WHOLE);
 
+    prepare_outputs(None, &[args.state.as_deref()])?;
     let progress = Progress::start();
     let report = |now: exact::Progress| {
         progress.report(now.finished as u64, now.batches as u64, || format!("{} nodes", now.nodes));

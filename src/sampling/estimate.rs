@@ -13,8 +13,9 @@ use super::flags::{DesignFlags, LimitFlags};
 use super::page;
 use super::summary::{self, Summary};
 use crate::console::flags::{Threads, fresh_seed};
-use crate::console::{Outcome, Progress, note, stop_on_interrupt};
+use crate::console::{Outcome, Progress, note, prepare_outputs, stop_on_interrupt};
 use crate::counting::position_flags::PositionFlags;
+use crate::report::OutputFlags;
 
 const USUAL_TIME: Duration = Duration::from_secs(10);
 const USUAL_TIME_TO_COMPARE: Duration = Duration::from_secs(2);
@@ -49,12 +50,8 @@ pub struct Args {
         "samples", "precision", "state", "shard",
     ])]
     compare: bool,
-    /// Write a report with charts
-    #[arg(long, value_name = "FILE")]
-    html: Option<PathBuf>,
-    /// Print the result as JSON
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    output: OutputFlags,
     #[command(flatten)]
     limits: LimitFlags,
     #[command(flatten)]
@@ -63,6 +60,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let position = args.position.position()?;
+    prepare_outputs(None, &[&args.state, &args.output.html].map(Option::as_deref))?;
     let seed = args.seed.or_else(|| stored_seed(args.state.as_deref()?)).unwrap_or_else(fresh_seed);
     let settings = Settings {
         design: args.design.design(),
@@ -83,11 +81,11 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
         }
     }
     if args.compare {
-        summary::print_comparison(&runs, args.json);
+        summary::print_comparison(&runs, args.output.json);
     } else {
-        runs[0].print(args.json);
+        runs[0].print(args.output.json);
     }
-    if let Some(path) = &args.html {
+    if let Some(path) = &args.output.html {
         page::report(&position.fen(args.position.variant()), &runs).write(path)?;
     }
     Ok(Outcome::Success)

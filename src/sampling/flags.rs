@@ -1,20 +1,18 @@
 //! The flags that say how to sample, and for how long.
 
+use std::str::FromStr;
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use plyometer_perft::estimate::{Allocation, Design, Limits, Method};
+use plyometer_perft::estimate::{Allocation, Design, Error, Limits, Method};
 
 /// The parser of a flag that takes one of `all`, whose names `--help` then lists.
 fn one_of<T>(all: &'static [T]) -> impl TypedValueParser<Value = T>
 where
-    T: Copy + ToString + Send + Sync,
+    T: Copy + ToString + FromStr<Err = Error> + Send + Sync,
 {
     let names = all.iter().map(|choice| &*choice.to_string().leak());
-    PossibleValuesParser::new(names).try_map(|name| {
-        let is_named = |choice: &&T| choice.to_string().eq_ignore_ascii_case(&name);
-        all.iter().find(is_named).copied().ok_or("no such name")
-    })
+    PossibleValuesParser::new(names).try_map(|name| name.parse::<T>())
 }
 
 #[derive(clap::Args)]

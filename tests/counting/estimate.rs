@@ -98,8 +98,9 @@ fn bad_flags_are_refused_with_the_cause() {
         ("9 --precision 5", "a percentage with %"),
         ("9 --method best", "possible values: walk"),
         ("9 --allocation size", "the guided method has no allocation rule"),
+        ("9 --state same --html same", "for two purposes"),
         ("9 --compare --samples 100", "cannot be used with"),
     ] {
-        run(&format!("estimate {flags}")).assert_refused(cause);
+        Folder::new().run(&format!("estimate {flags}")).assert_refused(cause);
     }
 }

@@ -250,3 +250,12 @@ fn ctrl_c_does_not_wait_for_a_slow_game() {
         "an unfinished game is stored"
     );
 }
+
+#[test]
+fn a_first_game_that_the_pgn_has_no_room_for_is_kept() {
+    let (folder, duel) = (Folder::new(), "match -rounds 1 -maxmoves 1 -srand 1 --state state");
+    folder.run(&format!("{duel} -pgnout /dev/full")).assert_refused("No space left");
+    let resumed = folder.run(&format!("{duel} -pgnout games")).with_status(0);
+    assert!(resumed.stderr.contains("Resuming after 1 of 2 games"), "{}", resumed.stderr);
+    assert_eq!(text(&folder, "games").matches("[Event ").count(), 2);
+}

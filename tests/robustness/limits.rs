@@ -127,7 +127,7 @@ fn endless_files_where_stored_ones_belong() {
         ("merge /dev/zero", "not a file that Plyometer wrote"),
         ("train /dev/zero", "not a file that Plyometer wrote"),
         ("datagen new --network /dev/zero", "not a file that Plyometer wrote"),
-        ("perft 1 --state .", "not a regular file"),
+        ("perft 1 --state /dev/zero", "not a regular file"),
     ] {
         confined(&folder, arguments).assert_refused(cause);
     }

@@ -64,7 +64,9 @@ pub fn run(args: &Args) -> Result<Outcome> {
     let new_state = files.state.as_deref().filter(|path| !path.exists());
     let mut standings = Standings::new(&request, &tournament);
     let outcome = play(&request, &tournament, &log, &mut standings);
-    discard_state(new_state.filter(|_| outcome.is_err() && standings.scoreboard.played() == 0));
+    // When a file is at fault, the state may hold a game that was never counted.
+    let never_began = outcome.as_ref().is_err_and(|error| !error.is::<plyometer_files::Error>());
+    discard_state(new_state.filter(|_| never_began && standings.scoreboard.played() == 0));
     outcome
 }
 
