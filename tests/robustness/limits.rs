@@ -58,6 +58,7 @@ fn flags_out_of_range() {
         ("stats --wins 1 --losses 1 --prior normal:0,1001", "1000"),
         ("plan --decisive 100000001", "100"),
         ("datagen new --nodes 1000000001", "1..=1000000000"),
+        ("datagen many --threads 1024", "cannot"),
         ("train played --width 2112", "up to 2048"),
         ("train played --epochs 100001", "1..=100000"),
     ] {

@@ -61,8 +61,13 @@ fn fold(left: u64, right: u64) -> u64 {
 pub struct Corrections(Box<[[i16; 1 << INDEX_BITS]; TABLES]>);
 
 impl Corrections {
-    pub fn new() -> Self {
-        Self(bytemuck::zeroed_box())
+    /// Gives nothing if there is no memory for it.
+    pub fn new() -> Option<Self> {
+        bytemuck::try_zeroed_box().ok().map(Self)
+    }
+
+    pub fn clear(&mut self) {
+        bytemuck::write_zeroes(&mut *self.0);
     }
 
     /// What to add to the evaluation.

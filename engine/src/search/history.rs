@@ -142,13 +142,22 @@ pub struct History {
 }
 
 impl History {
-    pub fn new() -> Self {
-        Self {
-            quiet: bytemuck::zeroed_box(),
-            continuation: bytemuck::zeroed_box(),
-            structure: bytemuck::zeroed_box(),
-            noisy: bytemuck::zeroed_box(),
-        }
+    /// Gives nothing if there is no memory for it.
+    pub fn new() -> Option<Self> {
+        Some(Self {
+            quiet: bytemuck::try_zeroed_box().ok()?,
+            continuation: bytemuck::try_zeroed_box().ok()?,
+            structure: bytemuck::try_zeroed_box().ok()?,
+            noisy: bytemuck::try_zeroed_box().ok()?,
+        })
+    }
+
+    pub fn clear(&mut self) {
+        let Self { quiet, continuation, structure, noisy } = self;
+        bytemuck::write_zeroes(&mut **quiet);
+        bytemuck::write_zeroes(&mut **continuation);
+        bytemuck::write_zeroes(&mut **structure);
+        bytemuck::write_zeroes(&mut **noisy);
     }
 
     #[inline(always)]

@@ -94,7 +94,7 @@ impl Searcher {
         let evaluator = Evaluator::new(Network::built_in());
         Ok(Self {
             table: Table::new(table_megabytes)?,
-            memories: vec![Memory::new(evaluator.clone())],
+            memories: vec![Memory::new(&evaluator)?],
             pool: None,
             evaluator,
             tablebases: None,
@@ -114,11 +114,14 @@ impl Searcher {
 
     /// Sets the number of threads, the caller's included. On an error the old ones stay.
     pub fn set_threads(&mut self, threads: NonZeroUsize) -> Result<(), ResourceError> {
+        let added = (self.memories.len()..threads.get()).map(|_| Memory::new(&self.evaluator));
+        let added: Vec<_> = added.collect::<Result<_, _>>()?;
         let builder =
             ThreadPoolBuilder::new().num_threads(threads.get() - 1).stack_size(STACK_BYTES);
         let pool = (threads.get() > 1).then(|| builder.build()).transpose();
         self.pool = pool.map_err(|error| ResourceError::Threads(error.to_string()))?;
-        self.memories.resize_with(threads.get(), || Memory::new(self.evaluator.clone()));
+        self.memories.truncate(threads.get());
+        self.memories.extend(added);
         Ok(())
     }
 
@@ -143,7 +146,7 @@ impl Searcher {
     pub fn clear(&mut self) {
         if std::mem::replace(&mut self.state, State::Cleared) != State::Cleared {
             self.table.clear(self.pool.as_ref());
-            self.memories.fill_with(|| Memory::new(self.evaluator.clone()));
+            self.memories.iter_mut().for_each(|memory| memory.clear(&self.evaluator));
             self.experience = Experience::default();
         }
     }

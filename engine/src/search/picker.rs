@@ -266,7 +266,7 @@ mod tests {
 
     #[test]
     fn every_legal_move_comes_once_and_a_legal_hash_move_first() {
-        let (history, positions) = (History::new(), bench::positions());
+        let (history, positions) = (History::new().unwrap(), bench::positions());
         let context = QuietContext::BLANK;
         for (position, other) in positions.iter().zip(&positions[1..]) {
             let mut legal = position.legal_moves();

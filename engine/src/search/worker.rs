@@ -4,6 +4,7 @@ use std::array;
 
 use plyometer_movegen::{Bitboard, Key, Move, Position};
 
+use super::ResourceError;
 use super::control::{Aborted, Control, Searched};
 use super::correction::Corrections;
 use super::history::{Arrival, History, QuietKey};
@@ -56,8 +57,17 @@ pub struct Memory {
 }
 
 impl Memory {
-    pub fn new(evaluator: Evaluator) -> Self {
-        Self { history: History::new(), corrections: Corrections::new(), evaluator }
+    pub fn new(evaluator: &Evaluator) -> Result<Self, ResourceError> {
+        let (history, corrections) = History::new()
+            .zip(Corrections::new())
+            .ok_or_else(|| ResourceError::Threads("no memory for their history".into()))?;
+        Ok(Self { history, corrections, evaluator: evaluator.clone() })
+    }
+
+    pub fn clear(&mut self, evaluator: &Evaluator) {
+        self.history.clear();
+        self.corrections.clear();
+        self.evaluator = evaluator.clone();
     }
 }
 
