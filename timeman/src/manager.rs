@@ -9,16 +9,19 @@ use crate::{Budget, IterationRecord, Policy, Record, Stop};
 const FIRST_RESULT_SHARE: f64 = 0.6;
 /// An iteration under way may pass the allowed time by this factor, as finishing it is cheap.
 const OVERRUN: f64 = 1.3;
-/// Falls, with a pawn at about 100, that earn none and all of the extension.
-const HARMLESS_FALL: f64 = 12.0;
-const ALARMING_FALL: f64 = 70.0;
+/// The share of the extension that a fall of the score earns, with a pawn at about 100.
+const ALARM: &Curve = &[(12.0, 0.0), (70.0, 1.0)];
 /// The iterations whose best score a fall is measured from.
 const REMEMBERED_SCORES: usize = 3;
 /// Scales the target by the iterations for which the best move has stood.
-const STABILITY_SCALE: [f64; 6] = [1.5, 1.25, 1.1, 1.0, 0.92, 0.85];
-/// Scales the target when the best move takes none and all of the nodes.
-const SHARE_SCALE: (f64, f64) = (1.9, 0.6);
-const LARGEST_SCALE: f64 = 2.0;
+const STABILITY_SCALE: &Curve = &[(0.0, 1.6), (10.0, 0.5)];
+/// Scales the target by the best move's share of the nodes. A deeper search overturns a move that
+/// takes a third of them ten times as often as one that takes nearly all.
+const SHARE_SCALE: &Curve = &[(0.0, 2.3), (0.5, 1.7), (0.85, 0.95), (1.0, 0.37)];
+const LARGEST_SCALE: f64 = 3.0;
+
+/// Points that are joined by straight lines, and level beyond the ends.
+type Curve = [(f64, f64)];
 
 /// The position to be searched.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -173,11 +176,9 @@ impl Manager {
 
     /// The seconds that the adaptive policy grants while the best score is `score`.
     fn allowed(&self, score: i32) -> f64 {
-        let stability = STABILITY_SCALE[self.stable_iterations.min(STABILITY_SCALE.len() - 1)];
         let share = self.last.map_or(0.0, |iteration| iteration.best_move_share);
-        let calm = (stability * interpolate(SHARE_SCALE, share)).min(LARGEST_SCALE);
-        let alarmed = calm.max(1.0 + self.budget.extension);
-        let scale = interpolate((calm, alarmed), self.alarm(score));
+        let calm = read(STABILITY_SCALE, self.stable_iterations as f64) * read(SHARE_SCALE, share);
+        let scale = (calm * (1.0 + self.budget.extension * self.alarm(score))).min(LARGEST_SCALE);
         (self.budget.target().as_secs_f64() * scale).min(self.budget.hard_limit().as_secs_f64())
     }
 
@@ -186,11 +187,14 @@ impl Manager {
         let recent =
             self.iterations.iter().rev().take(REMEMBERED_SCORES).map(|record| record.score);
         let expected = recent.chain(self.experience.score).max().unwrap_or(score);
-        let fall = f64::from(expected) - f64::from(score);
-        ((fall - HARMLESS_FALL) / (ALARMING_FALL - HARMLESS_FALL)).clamp(0.0, 1.0)
+        read(ALARM, f64::from(expected) - f64::from(score))
     }
 }
 
-fn interpolate((from, to): (f64, f64), share: f64) -> f64 {
-    from + (to - from) * share
+fn read(curve: &Curve, at: f64) -> f64 {
+    let rise = |pair: &Curve| {
+        let ((start, from), (end, to)) = (pair[0], pair[1]);
+        (to - from) * ((at - start) / (end - start)).clamp(0.0, 1.0)
+    };
+    curve[0].1 + curve.windows(2).map(rise).sum::<f64>()
 }

@@ -115,15 +115,31 @@ fn a_hopeless_iteration_is_not_started() {
         let manager = manager(clock(seconds * 1000, 0, 0), OPEN, known);
         let (record, _) = search(manager, |depth| (growing(6.0, depth), 0));
         assert_eq!(record.wasted, 0.0);
-        assert!(record.seconds < 1.6 * record.target, "{record:?}");
+        assert!(record.seconds < 2.2 * record.target, "{record:?}");
     }
 }
 
 #[test]
 fn an_iteration_that_runs_long_ends_between_root_moves() {
     let manager = manager(clock(22_000, 0, 0), OPEN, Experience::default());
-    let (record, _) = search(manager, |depth| (if depth < 5 { 100 } else { 1_700_000 }, 0));
+    let (record, _) = search(manager, |depth| (if depth < 5 { 100 } else { 2_600_000 }, 0));
     assert_eq!((record.stop, record.wasted), (Stop::RootMove, 0.0));
+}
+
+#[test]
+fn a_doubtful_move_gets_many_times_as_long_as_an_obvious_one() {
+    let stopped_at = |best_move_changed, best_move_share| {
+        let mut manager = manager(clock(22_000, 0, 0), OPEN, Experience::default());
+        let stops = |&milliseconds: &u64| {
+            let (elapsed, nodes) = (Duration::from_millis(milliseconds), 1000 * milliseconds);
+            let iteration =
+                Iteration { elapsed, nodes, score: 0, best_move_changed, best_move_share };
+            manager.after_iteration(iteration).is_some()
+        };
+        (1..).find(stops).unwrap()
+    };
+    assert!(stopped_at(false, 0.3) > 4 * stopped_at(false, 0.99));
+    assert!(stopped_at(true, 0.6) > 3 * stopped_at(false, 0.6));
 }
 
 #[test]
@@ -137,10 +153,10 @@ fn a_falling_score_doubles_the_time_until_it_recovers_and_less_before_a_control(
         record.seconds / record.target
     };
     let steady = targets_used(0, 0..0);
-    assert!((0.7..1.1).contains(&steady), "{steady}");
-    assert!((1.7..2.3).contains(&targets_used(0, 20..200)));
+    assert!((0.6..0.9).contains(&steady), "{steady}");
+    assert!((1.7..2.3).contains(&(targets_used(0, 20..200) / steady)));
     assert_eq!(targets_used(0, 20..30), steady);
-    assert!((1.1..1.6).contains(&targets_used(2, 20..200)));
+    assert!((1.1..1.6).contains(&(targets_used(2, 20..200) / steady)));
 }
 
 #[test]
