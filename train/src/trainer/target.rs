@@ -15,7 +15,7 @@ pub struct Target {
 
 impl Default for Target {
     fn default() -> Self {
-        Self { result_weight: 0.05, lookahead: 0.7 }
+        Self { result_weight: 0.0, lookahead: 0.5 }
     }
 }
 
