@@ -6,10 +6,10 @@ use std::path::{Path, absolute};
 fn main() {
     let path = match env::var_os("PLYOMETER_NETWORK").filter(|path| !path.is_empty()) {
         // This script runs in the crate's folder, but people build from the workspace's.
-        Some(chosen) => Path::new("..").join(chosen),
-        None => "built-in.network".into(),
+        Some(chosen) => absolute(Path::new("..").join(chosen)).expect("the path is not empty"),
+        // Relative to the file that embeds it, so that a copied checkout embeds its own.
+        None => "../../built-in.network".into(),
     };
-    let path = absolute(path).expect("the path is not empty");
     println!("cargo::rustc-env=EMBEDDED_NETWORK={}", path.display());
     println!("cargo::rerun-if-env-changed=PLYOMETER_NETWORK");
 }
