@@ -15,8 +15,8 @@ const ALARM: &Curve = &[(12.0, 0.0), (70.0, 1.0)];
 const REMEMBERED_SCORES: usize = 3;
 /// Scales the target by the iterations for which the best move has stood.
 const STABILITY_SCALE: &Curve = &[(0.0, 1.6), (10.0, 0.5)];
-/// Scales the target by the best move's share of the nodes. A deeper search overturns a move that
-/// takes a third of them ten times as often as one that takes nearly all.
+/// Scales the target by the best move's share of the nodes. Against a deeper search, a move that
+/// takes under a third of them loses ten times as much as one that takes nearly all.
 const SHARE_SCALE: &Curve = &[(0.0, 2.3), (0.5, 1.7), (0.85, 0.95), (1.0, 0.37)];
 const LARGEST_SCALE: f64 = 3.0;
 
@@ -71,7 +71,6 @@ pub struct Manager {
     iterations: Vec<IterationRecord>,
     last: Option<Iteration>,
     prediction: Option<f64>,
-    stable_iterations: usize,
     last_result_at: Duration,
 }
 
@@ -86,7 +85,6 @@ impl Manager {
             iterations: Vec::new(),
             last: None,
             prediction: None,
-            stable_iterations: 0,
             last_result_at: Duration::ZERO,
         }
     }
@@ -167,8 +165,6 @@ impl Manager {
         if let Some(recent) = self.iterations.last_chunk().filter(|_| !self.root.in_check) {
             self.experience.branching.observe(recent.map(|record| record.nodes));
         }
-        self.stable_iterations =
-            if iteration.best_move_changed { 0 } else { self.stable_iterations + 1 };
         self.last = Some(iteration);
         self.last_result_at = iteration.elapsed;
         *self.prediction.insert(self.experience.branching.predict(seconds_before, seconds))
@@ -177,7 +173,8 @@ impl Manager {
     /// The seconds that the adaptive policy grants while the best score is `score`.
     fn allowed(&self, score: i32) -> f64 {
         let share = self.last.map_or(0.0, |iteration| iteration.best_move_share);
-        let calm = read(STABILITY_SCALE, self.stable_iterations as f64) * read(SHARE_SCALE, share);
+        let stable = self.iterations.iter().rev().take_while(|record| !record.best_move_changed);
+        let calm = read(STABILITY_SCALE, stable.count() as f64) * read(SHARE_SCALE, share);
         let scale = (calm * (1.0 + self.budget.extension * self.alarm(score))).min(LARGEST_SCALE);
         (self.budget.target().as_secs_f64() * scale).min(self.budget.hard_limit().as_secs_f64())
     }

@@ -187,10 +187,10 @@ impl Worker<'_> {
         depth: &mut Depth,
     ) -> Searched {
         let (window, ply) = (-Window::above(alpha), node.ply.next());
-        if mode.uses(Technique::Reductions)
+        let is_late = mode.uses(Technique::Reductions)
             && candidate.number > 1
-            && node.query.depth >= tuned::reduction_depth()
-        {
+            && node.query.depth >= tuned::reduction_depth();
+        if is_late {
             let cutoffs = self.frame(ply).cutoffs;
             let plies = reduction::late_move::<PV>(node, candidate, child.is_check(), cutoffs);
             let reduced = (*depth - plies).max(Depth::ONE);
@@ -207,17 +207,13 @@ impl Worker<'_> {
             if reduced >= *depth {
                 return Ok(score);
             }
-            let query = Query::new(window, *depth, !node.query.expects_cutoff);
-            let score = -self.search::<false>(mode, child, ply, query)?;
-            self.learn_from_second_look(mode, node, score > alpha);
-            return Ok(score);
         }
-        Ok(-self.search::<false>(
-            mode,
-            child,
-            ply,
-            Query::new(window, *depth, !node.query.expects_cutoff),
-        )?)
+        let query = Query::new(window, *depth, !node.query.expects_cutoff);
+        let score = -self.search::<false>(mode, child, ply, query)?;
+        if is_late {
+            self.learn_from_second_look(mode, node, score > alpha);
+        }
+        Ok(score)
     }
 }
 

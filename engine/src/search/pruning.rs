@@ -130,13 +130,13 @@ pub fn prunes_move(
     if candidate.number >= (tuned::late_move_base() + depth * depth) >> u32::from(!node.improving) {
         picker.skip_quiets();
     }
+    let falls_short = |hope: i32| {
+        !alpha.is_decisive()
+            && node.assessment.is_some_and(|assessment| assessment.corrected + hope <= alpha)
+    };
     let tolerated_loss = if candidate.is_noisy {
         let hope = tuned::noisy_futility_margin() * depth;
-        if picker.is_at_bad_noisy()
-            && depth <= tuned::noisy_futility_depth()
-            && !alpha.is_decisive()
-            && node.assessment.is_some_and(|assessment| assessment.corrected + hope <= alpha)
-        {
+        if picker.is_at_bad_noisy() && depth <= tuned::noisy_futility_depth() && falls_short(hope) {
             return true;
         }
         tuned::noisy_exchange_margin() * depth
@@ -151,11 +151,7 @@ pub fn prunes_move(
             return true;
         }
         let hope = tuned::futility_base() + tuned::futility_margin() * reduced;
-        if is_calm
-            && reduced <= tuned::futility_depth()
-            && !alpha.is_decisive()
-            && node.assessment.is_some_and(|assessment| assessment.corrected + hope <= alpha)
-        {
+        if is_calm && reduced <= tuned::futility_depth() && falls_short(hope) {
             picker.skip_quiets();
             return true;
         }
