@@ -79,6 +79,7 @@ tunables! {
     unknown_node_depth = 4 in 2..=8;
     hindsight_reduction = 3 in 2..=5;
     hindsight_loss = 90 in 20..=250;
+    hunt_lead = 800 in 400..=3000;
 
     late_move_base = 3 in 1..=8;
     futility_depth = 8 in 3..=12;

@@ -22,6 +22,20 @@ fn mates_are_scored_exactly_with_their_whole_line() {
 }
 
 #[test]
+fn a_won_position_is_searched_for_mate() {
+    let mut engine = Session::start();
+    for (fen, moves) in [
+        ("7B/5R2/3p3N/3P4/1K2k2r/4N3/4Q3/8 w - -", 2),
+        ("8/p4P1K/rb1N2Bp/p3P3/N3R1P1/1P1k1P2/1Pbrnp2/2R2Q2 w - -", 2),
+        ("8/B3p3/2K1p1p1/4Pkpb/5pn1/2P2N1B/4PP2/6R1 w - -", 3),
+    ] {
+        let answer = engine.ask(format!("position fen {fen}\ngo depth 12"));
+        assert_eq!(number(answer.last_line(), "mate"), moves, "{fen}");
+        assert!(referee(fen, after(answer.last_line(), "pv")).is_checkmate());
+    }
+}
+
+#[test]
 fn an_interrupted_iteration_keeps_the_mating_line() {
     let fen = "r2qkb1r/pp2nppp/3p4/2pNN1B1/2BnP3/3P4/PPP2PPP/R2bK2R w KQkq - 1 1";
     let mut engine = Session::start();
@@ -73,9 +87,10 @@ fn absurd_positions_get_legal_moves() {
 #[test]
 fn a_bare_king_is_mated_even_at_the_weakest_setting() {
     for (fen, setting, nodes) in [
-        ("8/8/8/4k3/8/8/8/KQ6 w - - 0 1", "", 20_000),
-        ("8/8/8/4k3/8/8/8/KR6 w - - 0 1", "", 20_000),
-        ("8/8/8/4k3/8/8/8/KBB5 w - - 0 1", "", 40_000),
+        ("8/8/8/4k3/8/8/8/KQ6 w - - 0 1", "", 2000),
+        ("8/8/8/4k3/8/8/8/KR6 w - - 0 1", "", 4000),
+        ("8/8/8/4k3/8/8/8/KBB5 w - - 0 1", "", 10_000),
+        ("8/8/8/4k3/8/8/8/KBN5 w - - 0 1", "", 30_000),
         (
             "8/8/8/4k3/8/8/8/KR6 w - - 0 1",
             "setoption name UCI_LimitStrength value true\nsetoption name UCI_Elo value 800",

@@ -3,6 +3,9 @@
 
 use plyometer_movegen::{Board, Color, Role, Square};
 
+use crate::score::Score;
+
+/// Every chase scores more than this.
 const SURE_WIN: i32 = 3000;
 
 /// The score for the side to move, if one side has only a king and the result is sure.
@@ -11,6 +14,13 @@ pub fn evaluate(board: &Board) -> Option<i32> {
     let weak = Color::ALL.into_iter().find(|&color| !board.side(color).has_several())?;
     let score = chase(board, weak)?;
     Some(if board.turn() == weak { -score } else { score })
+}
+
+/// Whether an evaluation may be a chase's. Its small steps towards mate must reach the search as they
+/// are: corrections would drown them, and fading would make the table's old scores look like progress.
+#[inline(always)]
+pub fn is_sure(evaluation: Score) -> bool {
+    evaluation.units().abs() > SURE_WIN
 }
 
 #[inline(never)]

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use plyometer_movegen::cpu::Cpu;
 use plyometer_movegen::{Changes, Position};
 
+pub use self::bare_king::is_sure;
 use crate::depth::Ply;
 use crate::network::Network;
 use crate::network::accumulators::Accumulators;

@@ -8,7 +8,7 @@ use super::mode::{Mode, Technique};
 use super::moves::Candidate;
 use super::node::{Assessment, Best, Node};
 use super::worker::Worker;
-use crate::tunables as tuned;
+use crate::{eval, tunables as tuned};
 
 /// Moves that were searched and did not cut off. Later ones than these go unpunished.
 pub type Failures = ArrayVec<Move, 32>;
@@ -92,8 +92,9 @@ impl Worker<'_> {
     /// A capture explains any gap between search and evaluation, and a bound may hide its sign.
     #[inline(always)]
     pub fn learn_correction(&mut self, mode: impl Mode, node: &Node, best: Best) {
-        if let Some(Assessment { corrected, slots, .. }) = node.assessment
+        if let Some(Assessment { raw, corrected, slots, .. }) = node.assessment
             && mode.uses(Technique::Correction)
+            && !eval::is_sure(raw)
             && !best.mv.is_some_and(|mv| node.position.is_noisy(mv))
             && node.query.window.bound(best.score).settles(best.score, corrected)
         {

@@ -6,6 +6,7 @@ mod control;
 mod correction;
 mod exchange;
 mod history;
+mod hunt;
 mod learning;
 mod limits;
 mod mode;

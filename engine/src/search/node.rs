@@ -11,7 +11,7 @@ use super::table::Entry;
 use super::worker::Worker;
 use crate::depth::{Depth, Ply};
 use crate::score::{Bound, Score, Window};
-use crate::tunables as tuned;
+use crate::{eval, tunables as tuned};
 
 /// This near the fifty-move rule, a stored score may belong to a different clock.
 const TRUSTED_HALFMOVE_CLOCK: u16 = 90;
@@ -223,6 +223,9 @@ impl Worker<'_> {
             Some(stored) => stored,
             None => self.evaluator.evaluate(mode.cpu(), position, ply),
         };
+        if eval::is_sure(raw) {
+            return Assessment { raw, corrected: raw, expected: raw, slots, doubt: 0 };
+        }
         let freshness = FADING_PLIES - i32::from(position.halfmove_clock().min(100));
         let corrected = Score::estimate(raw.units() * freshness / FADING_PLIES + correction);
         let expected = match entry {

@@ -10,7 +10,7 @@ use super::moves::Candidate;
 use super::node::{Assessment, Node, Query};
 use super::picker::Picker;
 use super::worker::Worker;
-use super::{probcut, reduction};
+use super::{hunt, probcut, reduction};
 use crate::score::{Score, Window};
 use crate::tunables as tuned;
 
@@ -18,7 +18,8 @@ impl Worker<'_> {
     /// The score of a zero-window node whose evaluation is so far off that its moves hardly matter.
     #[inline(always)]
     pub fn prune_node(&mut self, mode: impl Mode, node: &Node) -> Searched<Option<Score>> {
-        if node.query.excluded.is_some() || node.query.window.beta.is_decisive() {
+        let Query { window, excluded, .. } = node.query;
+        if excluded.is_some() || window.beta.is_decisive() || hunt::is_hunted(window) {
             return Ok(None);
         }
         if let Some(score) = probcut::by_table(mode, node) {
@@ -49,6 +50,7 @@ impl Worker<'_> {
     ) -> Searched<Option<Score>> {
         let Query { window, depth, .. } = node.query;
         if depth > tuned::razoring_depth()
+            || hunt::is_hunting(window)
             || assessment.expected + tuned::razoring_margin() * depth.plies() > window.alpha
         {
             return Ok(None);
@@ -120,19 +122,22 @@ pub fn prunes_move(
     mode: impl Mode,
     node: &Node,
     candidate: Candidate,
-    alpha: Score,
+    window: Window,
     picker: &mut Picker,
 ) -> bool {
     if !mode.uses(Technique::MovePruning) || !has_pieces(node.position) {
         return false;
     }
     let depth = node.query.depth.plies();
-    if candidate.number >= (tuned::late_move_base() + depth * depth) >> u32::from(!node.improving) {
+    let early_moves = tuned::late_move_base() + depth * depth;
+    if hunt::is_hunting(window) {
+        return candidate.number >= early_moves / 2 && !hunt::is_forcing(node.position, candidate);
+    }
+    if candidate.number >= early_moves >> u32::from(!node.improving) {
         picker.skip_quiets();
     }
     let falls_short = |hope: i32| {
-        !alpha.is_decisive()
-            && node.assessment.is_some_and(|assessment| assessment.corrected + hope <= alpha)
+        node.assessment.is_some_and(|assessment| assessment.corrected + hope <= window.alpha)
     };
     let tolerated_loss = if candidate.is_noisy {
         let hope = tuned::noisy_futility_margin() * depth;

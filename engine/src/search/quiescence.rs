@@ -4,13 +4,13 @@ use plyometer_movegen::cpu::Cpu;
 use plyometer_movegen::{Move, Position};
 
 use super::control::Searched;
-use super::exchange;
 use super::history::QuietContext;
 use super::mode::{Mode, Technique};
 use super::moves::temper;
 use super::node::{Best, Node, Query, table_cutoff};
 use super::picker::Picker;
 use super::worker::Worker;
+use super::{exchange, hunt};
 use crate::depth::{Depth, Ply};
 use crate::score::{Score, Window};
 use crate::tunables as tuned;
@@ -59,7 +59,10 @@ impl Worker<'_> {
             node.assessment.map_or(-Score::mate_at(ply), |assessment| assessment.expected);
         let mut best = Best { score: standing, mv: None };
         if standing < window.beta {
-            best = self.search_captures::<PV>(mode, &node, best)?;
+            best = match self.mate_at_once::<PV>(mode, &node) {
+                Some(mate) => mate,
+                None => self.search_captures::<PV>(mode, &node, best)?,
+            };
         }
         if !PV && best.score > window.beta && mode.uses(Technique::NodePruning) {
             best.score = temper(best.score, window.beta, Depth::ZERO);
@@ -68,6 +71,20 @@ impl Worker<'_> {
             self.store(&node, best);
         }
         Ok(best.score)
+    }
+
+    /// Looking at every move is too dear for a game that is still open.
+    #[inline(always)]
+    fn mate_at_once<const PV: bool>(&mut self, mode: impl Mode, node: &Node) -> Option<Best> {
+        if !hunt::is_hunting(node.query.window) {
+            return None;
+        }
+        let mv = hunt::mating_move(mode, node.position)?;
+        if PV {
+            self.clear_line(node.ply.next());
+            self.adopt_line(node.ply, mv);
+        }
+        Some(Best { score: Score::mate_at(node.ply.next()), mv: Some(mv) })
     }
 
     #[inline(always)]
