@@ -56,7 +56,7 @@ fn ctrl_c_gives_the_score_so_far_and_the_match_resumes() {
     let runner = folder.spawn(&command("--state s -wait 100000 --json"));
     wait_until(|| games(&folder).len() == 3);
     crate::support::press_ctrl_c(&runner);
-    let run = crate::support::Run::from(runner.wait_with_output().unwrap());
+    let run = crate::binary::Run::from(runner.wait_with_output().unwrap());
     assert_eq!(run.status, Some(130));
     assert_eq!(serde_json::from_str::<Value>(&run.stdout).unwrap()["games"], 3);
     assert_as_if_unbroken(&folder, &folder.json(&command("--state s")));

@@ -1,13 +1,11 @@
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Output, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
-use serde_json::Value;
-use tempfile::TempDir;
-
-const PLYOMETER: &str = env!("CARGO_BIN_EXE_plyometer");
+use crate::binary::{self, PLYOMETER, Run};
 
 static SCRIPTED_ENGINE: LazyLock<PathBuf> = LazyLock::new(|| {
     let name = format!("examples/scripted_engine{}", env::consts::EXE_SUFFIX);
@@ -23,70 +21,44 @@ static SCRIPTED_ENGINE: LazyLock<PathBuf> = LazyLock::new(|| {
 });
 
 /// An empty working directory, in which `./scripted` is the scripted engine.
-pub struct Folder(TempDir);
+pub struct Folder(binary::Folder);
 
-pub struct Run {
-    pub status: Option<i32>,
-    pub stdout: String,
-    pub stderr: String,
-}
+impl Deref for Folder {
+    type Target = binary::Folder;
 
-impl From<Output> for Run {
-    fn from(output: Output) -> Self {
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        Self {
-            status: output.status.code(),
-            stdout: text(output.stdout),
-            stderr: text(output.stderr),
-        }
+    fn deref(&self) -> &Self::Target {
+        &self.0
     }
 }
 
 impl Folder {
     pub fn new() -> Self {
-        let folder = Self(tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap());
+        // A hard link cannot leave its file system.
+        let folder = Self(binary::Folder::within(env!("CARGO_TARGET_TMPDIR")));
         let name = format!("scripted{}", env::consts::EXE_SUFFIX);
         fs::hard_link(&*SCRIPTED_ENGINE, folder.path(&name)).unwrap();
         folder
     }
 
-    pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
-        fs::write(self.path(name), contents).unwrap();
-    }
-
     /// A file that does not exist yet is empty.
     pub fn read(&self, name: &str) -> String {
-        String::from_utf8_lossy(&fs::read(self.path(name)).unwrap_or_default()).into_owned()
+        String::from_utf8_lossy(&self.0.read(name)).into_owned()
     }
 
     pub fn spawn(&self, arguments: &str) -> Child {
-        let mut command = Command::new(PLYOMETER);
-        command.current_dir(&self.0).args(shell_words::split(arguments).unwrap());
-        command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+        self.command(arguments).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
     }
 
-    pub fn run(&self, arguments: &str) -> Run {
-        self.spawn(arguments).wait_with_output().unwrap().into()
-    }
-
+    #[track_caller]
     pub fn succeed(&self, arguments: &str) -> Run {
-        let run = self.run(arguments);
-        assert_eq!(run.status, Some(0), "{arguments}\n{}", run.stderr);
-        run
+        self.run(arguments).with_status(0)
     }
 
-    pub fn json(&self, arguments: &str) -> Value {
-        serde_json::from_str(&self.succeed(&format!("{arguments} --json")).stdout).unwrap()
-    }
-
+    #[track_caller]
     pub fn refuses(&self, arguments: &str, cause: &str) {
         let run = self.run(arguments);
-        assert_eq!((run.status, &*run.stdout), (Some(2), ""), "{arguments}\n{}", run.stderr);
-        assert_contains(&run.stderr, cause);
+        run.assert_refused(cause);
+        assert_eq!(run.stdout, "", "{arguments}");
     }
 
     /// The values of a tag in each game of a PGN file.

@@ -71,6 +71,10 @@ impl Folder {
         Self(tempfile::tempdir().unwrap())
     }
 
+    pub fn within(parent: &str) -> Self {
+        Self(tempfile::tempdir_in(parent).unwrap())
+    }
+
     pub fn root(&self) -> &Path {
         self.0.path()
     }

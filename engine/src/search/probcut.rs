@@ -68,3 +68,44 @@ impl Worker<'_> {
         Ok(None)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use plyometer_movegen::Position;
+    use plyometer_movegen::cpu::Portable;
+
+    use super::*;
+    use crate::depth::{Depth, Ply};
+    use crate::search::table::Entry;
+
+    #[test]
+    fn only_a_deep_enough_lower_bound_far_above_beta_cuts_off() {
+        let query = Query::new(Window::above(Score::DRAW), Depth::new(10), true);
+        let cutoff = |entry| {
+            let node = Node {
+                position: &Position::start(),
+                ply: Ply::ROOT.next(),
+                query,
+                entry: Some(entry),
+                assessment: None,
+                improving: false,
+                principal: false,
+            };
+            by_table(Portable, &node)
+        };
+        let bar = query.window.beta + tuned::probcut_table_margin();
+        let barely = Entry {
+            best_move: None,
+            score: bar,
+            bound: Bound::Lower,
+            depth: query.depth - tuned::probcut_reduction(),
+            evaluation: None,
+            was_principal: false,
+        };
+        assert_eq!(cutoff(barely), Some(bar));
+        assert_eq!(cutoff(Entry { score: bar + 500, ..barely }), Some(bar));
+        assert_eq!(cutoff(Entry { score: bar - 1, ..barely }), None);
+        assert_eq!(cutoff(Entry { depth: barely.depth - 1, ..barely }), None);
+        assert_eq!(cutoff(Entry { bound: Bound::Upper, ..barely }), None);
+    }
+}
