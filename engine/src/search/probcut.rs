@@ -71,12 +71,33 @@ impl Worker<'_> {
 
 #[cfg(test)]
 mod tests {
-    use plyometer_movegen::Position;
     use plyometer_movegen::cpu::Portable;
+    use plyometer_movegen::{Position, Variant};
 
     use super::*;
     use crate::depth::{Depth, Ply};
     use crate::search::table::Entry;
+    use crate::search::worker::with_worker;
+
+    /// Whether ProbCut cuts off a position whose evaluation just reaches beta.
+    fn captures_cut_off(fen: &str) -> bool {
+        let position = Position::from_fen(fen, Variant::Standard).unwrap();
+        with_worker(position, |worker| {
+            let query = Query::new(Window::FULL, Depth::new(8), true);
+            let mut node = worker.assess_node::<false>(Portable, &position, Ply::ROOT, query, None);
+            let assessment = node.assessment.unwrap();
+            node.query.window = Window::above(assessment.corrected - 1);
+            let cutoff = worker.probcut(Portable, &node, assessment).ok().unwrap();
+            cutoff.is_some_and(|score| score >= node.query.window.beta)
+        })
+    }
+
+    #[test]
+    fn a_free_piece_cuts_off_and_a_poisoned_one_does_not() {
+        // The rook takes the knight, and leaves a back rank whose king may lack an escape.
+        assert!(captures_cut_off("4r1k1/5pp1/7p/n7/8/7P/5PP1/R5K1 w - -"));
+        assert!(!captures_cut_off("4r1k1/5pp1/7p/n7/8/8/5PPP/R5K1 w - -"));
+    }
 
     #[test]
     fn only_a_deep_enough_lower_bound_far_above_beta_cuts_off() {

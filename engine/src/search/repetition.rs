@@ -59,11 +59,8 @@ mod tests {
     use rand::SeedableRng;
     use rand::seq::IndexedRandom;
 
-    use super::super::Searcher;
-    use super::super::control::{Control, Totals};
-    use super::super::root::Root;
     use super::*;
-    use crate::Game;
+    use crate::search::worker::with_worker;
 
     #[test]
     fn a_coming_repetition_is_seen_exactly_when_some_move_makes_one() {
@@ -73,26 +70,23 @@ mod tests {
             Variant::Standard,
         )
         .unwrap();
-        let (game, moves, totals) = (Game::new(start), start.legal_moves(), Totals::default());
-        let Searcher { memories, table, .. } = &mut Searcher::new(1).unwrap();
-        let (control, root) =
-            (Control::new(&totals, None), Root::new(&moves, moves.len(), None, 1));
-        let mut worker = Worker::new(&mut memories[0], table, None, &game, control, root);
         let (mut random, mut seen) = (rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(1), 0);
-        for _ in 0..500 {
-            let (mut position, mut ply, mut keys) = (start, Ply::ROOT, Vec::new());
-            while keys.len() < 20
-                && let Some(&mv) = position.legal_moves().choose(&mut random)
-            {
-                assert!(worker.play(&mut position, ply, mv).is_ok());
-                ply = ply.next();
-                keys.push(position.key());
-                let returns = |&mv: &Move| keys.contains(&position.after(mv).key());
-                let expected = position.legal_moves().iter().any(returns);
-                assert_eq!(worker.can_repeat(Portable, &position, ply), expected);
-                seen += u32::from(expected);
+        with_worker(start, |worker| {
+            for _ in 0..500 {
+                let (mut position, mut ply, mut keys) = (start, Ply::ROOT, Vec::new());
+                while keys.len() < 20
+                    && let Some(&mv) = position.legal_moves().choose(&mut random)
+                {
+                    assert!(worker.play(&mut position, ply, mv).is_ok());
+                    ply = ply.next();
+                    keys.push(position.key());
+                    let returns = |&mv: &Move| keys.contains(&position.after(mv).key());
+                    let expected = position.legal_moves().iter().any(returns);
+                    assert_eq!(worker.can_repeat(Portable, &position, ply), expected);
+                    seen += u32::from(expected);
+                }
             }
-        }
+        });
         assert!(seen > 100, "{seen}");
     }
 }

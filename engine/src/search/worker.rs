@@ -197,3 +197,13 @@ impl<'a> Worker<'a> {
         self.lines[0].iter().rev().copied().collect()
     }
 }
+
+/// Lends a test a fresh worker whose root is `position`.
+#[cfg(test)]
+pub fn with_worker<T>(position: Position, test: impl FnOnce(&mut Worker) -> T) -> T {
+    let (game, moves) = (Game::new(position), position.legal_moves());
+    let totals = super::control::Totals::default();
+    let super::Searcher { memories, table, .. } = &mut super::Searcher::new(1).unwrap();
+    let (control, root) = (Control::new(&totals, None), Root::new(&moves, moves.len(), None, 1));
+    test(&mut Worker::new(&mut memories[0], table, None, &game, control, root))
+}
