@@ -1,27 +1,18 @@
 //! The `plyometer` command: a UCI engine without arguments, an engine author's tools with them.
 
-mod bench;
-mod branching;
+mod commands;
 mod console;
-mod counting;
 #[cfg(test)]
-mod examples;
-mod learning;
-mod manual;
-mod matches;
-mod merge;
-mod positions;
+mod help_tests;
 mod report;
-mod sampling;
-mod statistics;
-mod tunables;
 
 use std::env;
 use std::ffi::OsString;
 use std::io::{self, BufReader};
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::Parser;
+use commands::Command;
 use console::{Outcome, note};
 
 /// A UCI chess engine with an engine author's instruments. Without a command it speaks UCI.
@@ -30,25 +21,6 @@ use console::{Outcome, note};
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
-}
-
-#[derive(Subcommand)]
-enum Command {
-    Bench(bench::Args),
-    Branching(branching::Args),
-    #[command(flatten)]
-    Counting(counting::Command),
-    #[command(flatten)]
-    Sampling(sampling::Command),
-    #[command(flatten)]
-    Matches(matches::Command),
-    #[command(flatten)]
-    Statistics(statistics::Command),
-    #[command(flatten)]
-    Learning(learning::Command),
-    Merge(merge::Args),
-    Tunables(tunables::Args),
-    Manual(manual::Args),
 }
 
 /// OpenBench passes a whole `genfens` command as one argument, and `quit` as another.
@@ -68,18 +40,7 @@ fn run() -> anyhow::Result<Outcome> {
         plyometer_engine::uci::run(BufReader::new(io::stdin()), io::stdout())?;
         return Ok(Outcome::Success);
     };
-    match command {
-        Command::Bench(args) => bench::run(&args),
-        Command::Branching(args) => branching::run(&args),
-        Command::Counting(command) => command.run(),
-        Command::Sampling(command) => command.run(),
-        Command::Matches(command) => command.run(),
-        Command::Statistics(command) => command.run(),
-        Command::Learning(command) => command.run(),
-        Command::Merge(args) => merge::run(args),
-        Command::Manual(args) => manual::run(&args, Cli::command()),
-        Command::Tunables(args) => Ok(tunables::run(&args)),
-    }
+    command.run()
 }
 
 fn main() -> ExitCode {

@@ -1,14 +1,16 @@
 //! What every subcommand shares: printing, progress, Ctrl-C and common flags.
 
+pub mod engines;
 pub mod flags;
 mod interrupt;
 mod notices;
 mod output;
 mod paths;
+pub mod positions;
 mod progress;
 
 pub use interrupt::stop_on_interrupt;
-pub use notices::{Stage, warn_of_unusable};
+pub use notices::{Stage, warn_of_skipped_lines, warn_of_unusable};
 pub(crate) use output::{note, say};
 pub use output::{print_json, write_stderr, write_stdout};
 pub use paths::{FileKind, prepare_outputs};

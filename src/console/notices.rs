@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::path::Path;
 
 use super::note;
+use crate::report::figures::counted;
 
 /// More than this would scroll everything else away.
 const MAX_NAMED_LINES: usize = 100;
@@ -45,5 +46,15 @@ impl Stage {
             None => "With --state FILE a run can be resumed.",
         };
         note!("Stopped after {done} of {total} {units}. {hint}");
+    }
+}
+
+pub fn warn_of_skipped_lines(path: &Path, lines: &[u64]) {
+    if let Some(first) = lines.first() {
+        let rows = counted(lines.len() as u64, "row");
+        note!(
+            "warning: {}: left out {rows} of totals or notes, first at line {first}",
+            path.display()
+        );
     }
 }

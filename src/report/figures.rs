@@ -1,6 +1,6 @@
 //! Numbers as people read them.
 
-use plyometer_bench::stats::Interval;
+use plyometer_stats::Interval;
 
 const UNDEFINED: &str = "n/a";
 

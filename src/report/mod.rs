@@ -4,14 +4,19 @@
 
 mod chart;
 pub mod figures;
+pub mod fit;
 mod flags;
 mod page;
+pub mod ranking;
 mod scale;
 mod svg;
 mod table;
 mod terminal;
+mod verdict;
 
 pub use chart::{Axis, Chart};
+pub use fit::FitReport;
 pub use flags::OutputFlags;
 pub use page::Page;
 pub use table::Table;
+pub use verdict::{Verdict, score_line};

@@ -1,4 +1,4 @@
-//! Holds the manual to the product. `src/examples.rs` checks that its command lines parse.
+//! Holds the manual to the product. `src/help_tests.rs` checks that its command lines parse.
 
 use std::fs;
 use std::path::{Path, PathBuf};

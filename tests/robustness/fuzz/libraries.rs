@@ -3,13 +3,14 @@
 use std::io::Write;
 use std::path::Path;
 
-use plyometer_bench::arena::{CommandLine, TimeControl};
-use plyometer_bench::stats::plan::{Bar, read_history};
-use plyometer_bench::stats::solve_time::{Curve, read_solve_times};
-use plyometer_bench::stats::{DrawRate, Prior, clock};
+use plyometer_arena::usage::Usage;
+use plyometer_arena::{CommandLine, TimeControl};
 use plyometer_files::{Shard, TextLines};
 use plyometer_movegen::{Epd, Position, Variant};
 use plyometer_perft::debug::{Answer, Suite};
+use plyometer_stats::plan::{Bar, read_history};
+use plyometer_stats::solve_time::{Curve, read_solve_times};
+use plyometer_stats::{DrawRate, Prior};
 
 use super::{ATTEMPTS, COUNTS, HISTORY, PGN, PROBLEMS, TIME_LOG, Verdict, fuzz, mutate};
 use crate::support::Folder;
@@ -105,7 +106,7 @@ fn encodings() {
 #[test]
 fn suites() {
     fuzz_file("counts", COUNTS, |path| Suite::read(path, Variant::Standard).into());
-    fuzz_file("problems", PROBLEMS, |path| plyometer_bench::solve::Suite::read(path, false).into());
+    fuzz_file("problems", PROBLEMS, |path| plyometer_arena::solve::Suite::read(path, false).into());
 }
 
 #[test]
@@ -116,9 +117,7 @@ fn spreadsheets() {
 
 #[test]
 fn games_and_time_logs() {
-    fuzz_file("pgn-clocks", PGN, |path| clock::Usage::default().read(path).into());
-    fuzz_file("time-log", TIME_LOG, |path| clock::Usage::default().read(path).into());
-    fuzz_file("pgn-book", PGN, |path| {
-        plyometer_bench::arena::Openings::read(path, 99, false).into()
-    });
+    fuzz_file("pgn-clocks", PGN, |path| Usage::default().read(path).into());
+    fuzz_file("time-log", TIME_LOG, |path| Usage::default().read(path).into());
+    fuzz_file("pgn-book", PGN, |path| plyometer_arena::Openings::read(path, 99, false).into());
 }

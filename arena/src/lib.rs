@@ -1,0 +1,80 @@
+//! Plays UCI engines against each other, with shakmaty as referee.
+//!
+//! [`Process`] talks to any program line by line, and [`Engine`] adds UCI on top. A
+//! [`Tournament`] plays games, a [`Scoreboard`] counts them and a [`Ledger`] stores them.
+//! [`solve`] times an engine on a test suite; [`tally`] and [`usage`] read results and clocks from PGN.
+//!
+//! ```
+//! use std::{ops::ControlFlow, sync::atomic::AtomicBool};
+//! use plyometer_arena::*;
+//!
+//! let mut limits = Limits::default();
+//! limits.time = "8+0.08".parse()?;
+//! let entrants = ["./new", "./old"].map(|path| Entrant::new(path, CommandLine::new(path), limits));
+//! let (schedule, openings) = (Schedule::pairs(50.try_into()?), Openings::generated(1, 8, false));
+//! let tournament = Tournament::new(entrants.into(), schedule, openings);
+//! assert_eq!((tournament.game_count(), tournament.fixture(1).white), (100, 1));
+//!
+//! let mut scoreboard = Scoreboard::new(&tournament, true);
+//! let played = tournament.play(scoreboard.unplayed(), &AtomicBool::new(false), |event| {
+//!     if let Event::Finished(game) = event {
+//!         scoreboard.record(game.outcome);
+//!     }
+//!     ControlFlow::<()>::Continue(())
+//! });
+//! match played {
+//!     Ok(_) => println!("{:?} Elo", scoreboard.total(0).estimate().elo),
+//!     Err(error) => assert!(error.to_string().contains("cannot start `./new`")),
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! An engine can also be driven by hand:
+//!
+//! ```no_run
+//! use std::time::{Duration, Instant};
+//! use plyometer_arena::Engine;
+//!
+//! let mut engine = Engine::start(&"stockfish".parse()?)?;
+//! engine.send("position startpos")?;
+//! engine.send("go depth 5")?;
+//! let deadline = Instant::now() + Duration::from_secs(10);
+//! while !engine.read_line(Some(deadline))?.starts_with("bestmove") {}
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod archive;
+mod book;
+mod clock;
+mod command;
+mod engine;
+mod game;
+mod ledger;
+mod notation;
+mod pgn;
+mod player;
+mod pool;
+mod process;
+mod referee;
+mod schedule;
+mod scoreboard;
+mod search;
+pub mod solve;
+pub mod tally;
+mod tournament;
+pub mod usage;
+
+pub use book::{BookError, Openings, Skipped};
+pub use clock::{Limits, TimeControl, TimeError};
+pub use command::{CommandError, CommandLine};
+pub use engine::{Engine, OptionError, StartError};
+pub use game::{Game, Outcome};
+pub use ledger::{Ledger, LedgerFiles, OutputFile};
+pub use pgn::write::{Detail, Notation, PatternError, PgnStyle};
+pub use player::{Entrant, Patience};
+pub use pool::{Event, PlayError, Transcript};
+pub use process::{Fault, Process, Traffic};
+pub use referee::{Adjudication, DrawRule, Ending, ResignRule, TablebaseRule, Winner};
+pub use schedule::{Fixture, OpeningPolicy, Schedule};
+pub use scoreboard::Scoreboard;
+pub use tournament::Tournament;

@@ -1,0 +1,105 @@
+//! A file of problems.
+
+use std::num::NonZeroUsize;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use plyometer_files::{Capacity, Error, TextLines};
+use shakmaty::CastlingMode;
+
+use super::{Attempt, Problem, attempt};
+use crate::pool::{Pool, Roster};
+use crate::{Entrant, Event, Patience, PlayError, Skipped};
+
+/// A suite that cannot be run.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SuiteError {
+    /// The file cannot be read as text.
+    #[error(transparent)]
+    File(#[from] Error),
+    /// Not one record is usable.
+    #[error("{}: no usable problem ({})", .0.display(), .1)]
+    Empty(PathBuf, String),
+}
+
+/// The problems of an EPD file.
+pub struct Suite {
+    problems: Vec<Problem>,
+    mode: CastlingMode,
+}
+
+impl Suite {
+    /// Reads the suite at `path`, and says which of its lines are of no use.
+    pub fn read(path: &Path, chess960: bool) -> Result<(Self, Skipped), SuiteError> {
+        let mode = CastlingMode::from_chess960(chess960);
+        let (mut problems, mut skipped) = (Vec::new(), Skipped::default());
+        for line in TextLines::open(path)?.within(Capacity::TABLE) {
+            let line = line?;
+            match line.content().map(|text| Problem::read(text, line.number, mode)) {
+                Some(Ok(problem)) => problems.push(problem),
+                Some(Err(error)) => skipped.add(line.number, error),
+                None => {}
+            }
+        }
+        if problems.is_empty() {
+            return Err(SuiteError::Empty(path.to_owned(), skipped.first_cause()));
+        }
+        Ok((Self { problems, mode }, skipped))
+    }
+
+    /// The usable problems, in the file's order.
+    pub fn problems(&self) -> &[Problem] {
+        &self.problems
+    }
+
+    /// Sets `engine` the [`problems`](Self::problems) with these `indices`, each as a new game, and
+    /// tells `listen` of each attempt as it ends. An engine that fails is started again.
+    ///
+    /// When `stop` is raised or `listen` breaks, whose value is then returned, the attempts in
+    /// progress are dropped.
+    pub fn solve<B>(
+        &self,
+        engine: &Entrant,
+        indices: impl Iterator<Item = usize> + Send,
+        concurrency: NonZeroUsize,
+        stop: &AtomicBool,
+        listen: impl FnMut(Event<Attempt>) -> ControlFlow<B>,
+    ) -> Result<Option<B>, PlayError> {
+        let roster = Roster {
+            entrants: std::slice::from_ref(engine),
+            chess960: self.mode.is_chess960(),
+            concurrency,
+            pause: Duration::ZERO,
+            patience: Patience::default(),
+            kept_lines: &[],
+            transcript: None,
+        };
+        let work = |pool: &Pool, index: u64| {
+            let (index, mut player) = (index as usize, pool.seat(0)?);
+            let attempt = attempt::make(&mut player, index, &self.problems[index], self.mode);
+            if attempt.as_ref().is_some_and(|attempt| attempt.fault.is_some()) {
+                player.engine.give_up();
+                pool.delay_crash_report();
+            } else {
+                pool.release(0, player);
+            }
+            Ok(attempt)
+        };
+        Pool::run(roster, indices.map(|index| index as u64), work, stop, listen)
+    }
+
+    /// Differs between any two suites that judge an answer differently.
+    pub(super) fn fingerprint(&self) -> String {
+        let mut checksum = crc32fast::Hasher::new();
+        self.problems.iter().for_each(|problem| checksum.update(problem.fingerprint().as_bytes()));
+        let variant = if self.mode.is_chess960() { "Chess960 " } else { "" };
+        format!(
+            "{} {variant}problems with checksum {:08x}",
+            self.problems.len(),
+            checksum.finalize()
+        )
+    }
+}

@@ -1,0 +1,114 @@
+//! The keys of `-engine` and `-each`.
+
+use std::num::{NonZeroU32, NonZeroU64};
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use plyometer_arena::{CommandLine, Entrant, Limits, TimeControl};
+
+use super::words::Pair;
+use crate::console::engines::{file_name, own_program};
+
+const MAX_ENGINES: usize = 256;
+/// A match of two equal engines would show nothing, so one gets twice the nodes.
+const SELF_PLAY_NODES: [u64; 2] = [4000, 2000];
+
+/// The engines of a command line, or Plyometer twice if it has none.
+pub fn entrants(engines: &[Vec<Pair>], each: &[Pair]) -> Result<Vec<Entrant>> {
+    ensure!(engines.len() != 1, "a match needs a second -engine");
+    ensure!(engines.len() <= MAX_ENGINES, "a tournament has at most {MAX_ENGINES} engines");
+    let mut entrants = Vec::new();
+    if engines.is_empty() {
+        let program = own_program()?;
+        let own = [Pair { key: "cmd", value: Some(&program) }];
+        for nodes in SELF_PLAY_NODES {
+            let mut entrant = entrant(own.iter().chain(each)).context("-each")?;
+            if !entrant.limits.is_bounded() {
+                entrant.limits.nodes = NonZeroU64::new(nodes);
+                entrant.name += &format!("-{nodes}-nodes");
+            }
+            entrants.push(entrant);
+        }
+    }
+    for (keys, number) in engines.iter().zip(1..) {
+        let entrant =
+            entrant(keys.iter().chain(each)).with_context(|| format!("engine {number}"))?;
+        let has_limit = entrant.limits.is_bounded();
+        ensure!(has_limit, "{} has no limit: give it tc=, st=, nodes= or depth=", entrant.name);
+        entrants.push(entrant);
+    }
+    make_names_distinct(&mut entrants);
+    Ok(entrants)
+}
+
+fn entrant<'a>(keys: impl Iterator<Item = &'a Pair<'a>>) -> Result<Entrant> {
+    let mut entrant = Entrant::new("", CommandLine::new(""), Limits::default());
+    let (command, limits) = (&mut entrant.command, &mut entrant.limits);
+    let mut per_move = None;
+    for &pair in keys {
+        match pair.key {
+            "cmd" => command.program = pair.parse()?,
+            "dir" => command.dir = Some(pair.parse()?),
+            "arg" => command.args.push(pair.parse()?),
+            "args" => command.args.extend(CommandLine::split(pair.text()?)?),
+            "name" => entrant.name = pair.text()?.replace(char::is_control, " "),
+            "proto" => pair.choose(&[("uci", ())])?,
+            "tc" => limits.time = pair.text()?.parse().context("tc")?,
+            "st" => per_move = Some(TimeControl::per_move(pair.text()?).context("st")?),
+            "timemargin" => {
+                limits.margin = Some(Duration::from_millis(pair.parse::<u32>()?.into()))
+            }
+            "nodes" => limits.nodes = NonZeroU64::new(pair.parse()?),
+            "depth" | "plies" => limits.depth = NonZeroU32::new(pair.parse()?),
+            "ponder" => entrant.ponder = pair.switch()?,
+            "whitepov" => entrant.white_scores = pair.switch()?,
+            "restart" => entrant.restart = pair.value != Some("auto") && pair.switch()?,
+            "initstr" => entrant.init.extend(pair.text()?.split("\\n").map(str::to_owned)),
+            // UCI engines make no claims that could be trusted.
+            "trust" => {}
+            key => {
+                let name = key.strip_prefix("option.").with_context(|| match pair.value {
+                    None => format!("`{key}` is not supported; a program is written cmd={key}"),
+                    Some(_) => {
+                        format!("`{key}` is not supported; a UCI option is written option.{key}")
+                    }
+                })?;
+                entrant.options.retain(|(earlier, _)| !earlier.eq_ignore_ascii_case(name));
+                entrant.options.push((name.to_owned(), pair.value.unwrap_or("true").to_owned()));
+            }
+        }
+    }
+    match (per_move, limits.time) {
+        (Some(time), TimeControl::Unlimited) => limits.time = time,
+        (Some(_), _) => bail!("`tc` and `st` exclude each other"),
+        (None, _) => {}
+    }
+    split_program(command)?;
+    if entrant.name.trim().is_empty() {
+        entrant.name = file_name(&entrant.command);
+    }
+    Ok(entrant)
+}
+
+/// Cute Chess lets `cmd` hold arguments too.
+fn split_program(command: &mut CommandLine) -> Result<()> {
+    ensure!(!command.program.is_empty(), "`cmd` is missing");
+    if !Path::new(command.dir.as_deref().unwrap_or(".")).join(&command.program).is_file() {
+        let CommandLine { program, args, .. } = command.program.parse()?;
+        command.program = program;
+        command.args.splice(..0, args);
+    }
+    Ok(())
+}
+
+fn make_names_distinct(entrants: &mut [Entrant]) {
+    for index in 1..entrants.len() {
+        let name = entrants[index].name.clone();
+        if entrants[..index].iter().any(|earlier| earlier.name == name) {
+            let mut candidates = (2..).map(|number| format!("{name}_{number}"));
+            let free = candidates.find(|name| entrants.iter().all(|other| other.name != *name));
+            entrants[index].name = free.unwrap_or(name);
+        }
+    }
+}

@@ -1,0 +1,238 @@
+//! Results counted by game and by colour-reversed pair.
+
+use std::ops::Add;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Estimate;
+use crate::numeric::normal_cdf;
+
+/// How a game came out for the engine being measured.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum GameResult {
+    /// No points.
+    Loss,
+    /// Half a point.
+    Draw,
+    /// One point.
+    Win,
+}
+
+impl GameResult {
+    /// The same game as the opponent sees it.
+    pub fn reversed(self) -> Self {
+        match self {
+            Self::Loss => Self::Win,
+            Self::Draw => Self::Draw,
+            Self::Win => Self::Loss,
+        }
+    }
+
+    fn half_points(self) -> usize {
+        self as usize
+    }
+}
+
+/// Games by result: the trinomial counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct GameCounts {
+    /// Games won.
+    pub wins: u64,
+    /// Games lost.
+    pub losses: u64,
+    /// Games drawn.
+    pub draws: u64,
+}
+
+impl GameCounts {
+    /// The largest count for which the figures keep their precision.
+    pub const MAX_COUNT: u64 = 1_000_000_000;
+
+    /// Counts one more game.
+    pub fn record(&mut self, result: GameResult) {
+        match result {
+            GameResult::Loss => self.losses += 1,
+            GameResult::Draw => self.draws += 1,
+            GameResult::Win => self.wins += 1,
+        }
+    }
+
+    /// The number of games.
+    pub fn total(self) -> u64 {
+        self.wins + self.losses + self.draws
+    }
+
+    /// The same games as the opponent sees them.
+    pub fn reversed(self) -> Self {
+        Self { wins: self.losses, losses: self.wins, draws: self.draws }
+    }
+
+    /// Elo and its error, taking the games to be independent.
+    pub fn estimate(self) -> Estimate {
+        Estimate::new(self.sample())
+    }
+
+    /// The usual likelihood of superiority, which looks at decisive games alone.
+    pub fn classic_los(self) -> f64 {
+        let (wins, losses) = (self.wins as f64, self.losses as f64);
+        normal_cdf((wins - losses) / (wins + losses).max(1.0).sqrt())
+    }
+
+    pub(crate) fn sample(self) -> Sample {
+        Sample::new(&[self.losses, self.draws, self.wins])
+    }
+}
+
+impl Add for GameCounts {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            wins: self.wins + other.wins,
+            losses: self.losses + other.losses,
+            draws: self.draws + other.draws,
+        }
+    }
+}
+
+/// Pairs of games that scored 0, ½, 1, 1½ and 2 points: the pentanomial counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PairCounts(pub [u64; 5]);
+
+impl PairCounts {
+    /// Counts one more pair.
+    pub fn record(&mut self, first: GameResult, second: GameResult) {
+        self.0[first.half_points() + second.half_points()] += 1;
+    }
+
+    /// The number of pairs.
+    pub fn total(self) -> u64 {
+        self.0.iter().sum()
+    }
+
+    /// The same pairs as the opponent sees them.
+    pub fn reversed(mut self) -> Self {
+        self.0.reverse();
+        self
+    }
+
+    /// Elo and its error, taking the pairs to be independent.
+    pub fn estimate(self) -> Estimate {
+        Estimate::new(self.sample())
+    }
+
+    pub(crate) fn sample(self) -> Sample {
+        Sample::new(&self.0)
+    }
+}
+
+impl Add for PairCounts {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self(std::array::from_fn(|i| self.0[i] + other.0[i]))
+    }
+}
+
+/// What is known of a match. Either set of counts may be empty; figures prefer the pairs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Score {
+    /// Every finished game, paired or not.
+    pub games: GameCounts,
+    /// Every finished pair.
+    pub pairs: PairCounts,
+}
+
+impl Score {
+    /// The number of games.
+    pub fn total_games(self) -> u64 {
+        self.games.total().max(2 * self.pairs.total())
+    }
+
+    /// Whether figures rest on pairs.
+    pub fn is_paired(self) -> bool {
+        self.pairs.total() > 0
+    }
+
+    /// The same match as the opponent sees it.
+    pub fn reversed(self) -> Self {
+        Self { games: self.games.reversed(), pairs: self.pairs.reversed() }
+    }
+
+    /// Elo and its error.
+    pub fn estimate(self) -> Estimate {
+        Estimate::new(self.sample())
+    }
+
+    pub(crate) fn sample(self) -> Sample {
+        if self.is_paired() { self.pairs.sample() } else { self.games.sample() }
+    }
+}
+
+impl From<GameCounts> for Score {
+    fn from(games: GameCounts) -> Self {
+        Self { games, ..Self::default() }
+    }
+}
+
+impl From<PairCounts> for Score {
+    fn from(pairs: PairCounts) -> Self {
+        Self { pairs, ..Self::default() }
+    }
+}
+
+impl Add for Score {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { games: self.games + other.games, pairs: self.pairs + other.pairs }
+    }
+}
+
+/// Weights on evenly spaced scores from 0 to 1: three for games, five for pairs.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sample {
+    weights: [f64; 5],
+    outcomes: usize,
+}
+
+impl Sample {
+    fn new(counts: &[u64]) -> Self {
+        let weights = std::array::from_fn(|i| counts.get(i).map_or(0.0, |&count| count as f64));
+        Self { weights, outcomes: counts.len() }
+    }
+
+    pub fn games_per_trial(&self) -> f64 {
+        (self.outcomes / 2) as f64
+    }
+
+    /// Each score with its weight.
+    pub fn cells(&self) -> impl Iterator<Item = (f64, f64)> {
+        let step = 1.0 / (self.outcomes - 1) as f64;
+        let weights = self.weights[..self.outcomes].iter();
+        weights.enumerate().map(move |(i, &weight)| (i as f64 * step, weight))
+    }
+
+    /// Gives each score the weight `change(score, weight)`.
+    pub fn reweighted(&self, change: impl Fn(f64, f64) -> f64) -> Self {
+        let mut changed = *self;
+        for (slot, (score, weight)) in changed.weights.iter_mut().zip(self.cells()) {
+            *slot = change(score, weight);
+        }
+        changed
+    }
+
+    pub fn total(&self) -> f64 {
+        self.weights.iter().sum()
+    }
+
+    pub fn mean(&self) -> f64 {
+        self.cells().map(|(score, weight)| score * weight).sum::<f64>() / self.total()
+    }
+
+    pub fn central_moment(&self, order: i32) -> f64 {
+        let mean = self.mean();
+        let terms = self.cells().map(|(score, weight)| (score - mean).powi(order) * weight);
+        terms.sum::<f64>() / self.total()
+    }
+}

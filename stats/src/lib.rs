@@ -1,0 +1,58 @@
+//! Elo, likelihood of superiority, sequential tests, test planning and solve-time curves.
+//!
+//! ```
+//! use plyometer_stats::{DrawRate, GameCounts, Likelihood, Posterior, Prior};
+//!
+//! let games = GameCounts { wins: 2060, losses: 1887, draws: 6053 };
+//! assert!((games.classic_los() - 0.9971).abs() < 1e-4);
+//!
+//! // Most patches are worth about nothing, and knowing that makes the same games less convincing.
+//! let prior: Prior = "normal:0,3".parse()?;
+//! let posterior = Posterior::new(Likelihood::Games(games, DrawRate::new(0.6)?), prior);
+//! assert!((posterior.los() - 0.9867).abs() < 1e-4);
+//! # Ok::<(), plyometer_stats::InvalidValue>(())
+//! ```
+
+mod counts;
+mod elo;
+mod input;
+mod likeliest;
+mod numeric;
+pub mod plan;
+mod posterior;
+mod prior;
+mod sheet;
+pub mod solve_time;
+mod sprt;
+
+pub use counts::{GameCounts, GameResult, PairCounts, Score};
+pub use elo::{DrawRate, Estimate, elo_from_score, score_from_elo};
+pub use input::{Imported, ReadError};
+pub use posterior::{Likelihood, Posterior};
+pub use prior::{Prior, SkewNormal};
+pub use sprt::{Decision, EloModel, LlrPath, Sprt};
+
+/// A setting that is out of range or misspelt. The message says what would do instead.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct InvalidValue(String);
+
+fn require(condition: bool, message: &str) -> Result<(), InvalidValue> {
+    if condition { Ok(()) } else { Err(InvalidValue(message.to_owned())) }
+}
+
+/// A range that holds the true value with a probability of 95%.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+pub struct Interval {
+    /// The lower end.
+    pub low: f64,
+    /// The upper end.
+    pub high: f64,
+}
+
+impl Interval {
+    /// Whether `value` lies within the range.
+    pub fn contains(self, value: f64) -> bool {
+        (self.low..=self.high).contains(&value)
+    }
+}

@@ -1,0 +1,168 @@
+//! What is believed of a patch before any game is played.
+
+use std::f64::consts::{FRAC_2_PI, LN_2};
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Serialize, Serializer};
+
+use crate::numeric::{ln_normal_cdf, ln_normal_density, nodes, panels};
+use crate::{InvalidValue, require};
+
+/// A skew-normal distribution of Elo. Without skew it is normal, with `location` as its mean and
+/// `scale` as its standard deviation.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SkewNormal {
+    location: f64,
+    scale: f64,
+    skew: f64,
+}
+
+impl SkewNormal {
+    pub(crate) const MAX_LOCATION: f64 = 1000.0;
+    pub(crate) const MIN_SCALE: f64 = 0.01;
+    pub(crate) const MAX_SCALE: f64 = 1000.0;
+    const MAX_SKEW: f64 = 100.0;
+    /// Scales either side of the location beyond which there is no mass to speak of.
+    const REACH: f64 = 10.0;
+
+    /// Checks that the location is within ±1000, the scale from 0.01 to 1000, and the skew
+    /// within ±100.
+    pub fn new(location: f64, scale: f64, skew: f64) -> Result<Self, InvalidValue> {
+        require(location.abs() <= Self::MAX_LOCATION, "a prior's centre must be within ±1000 Elo")?;
+        let scales = Self::MIN_SCALE..=Self::MAX_SCALE;
+        require(scales.contains(&scale), "a prior's spread must be from 0.01 to 1000 Elo")?;
+        require(skew.abs() <= Self::MAX_SKEW, "a prior's skew must be within ±100")?;
+        Ok(Self { location, scale, skew })
+    }
+
+    /// The location, scale and skew.
+    pub fn parameters(self) -> (f64, f64, f64) {
+        (self.location, self.scale, self.skew)
+    }
+
+    /// The mean Elo.
+    pub fn mean(self) -> f64 {
+        self.location + self.scale * Self::standard_mean(self.skew)
+    }
+
+    /// The standard deviation in Elo.
+    pub fn deviation(self) -> f64 {
+        self.scale * (1.0 - Self::standard_mean(self.skew).powi(2)).sqrt()
+    }
+
+    /// The density per Elo.
+    pub fn density(self, elo: f64) -> f64 {
+        self.ln_density(elo).exp()
+    }
+
+    /// The share of patches worth more than `elo`.
+    pub fn mass_above(self, elo: f64) -> f64 {
+        self.masses(&[elo]).filter(|&(x, _)| x > elo).fold(0.0, |sum, (_, mass)| sum + mass)
+    }
+
+    /// The mean at location 0 and scale 1.
+    pub(crate) fn standard_mean(skew: f64) -> f64 {
+        FRAC_2_PI.sqrt() * skew / skew.hypot(1.0)
+    }
+
+    pub(crate) fn ln_density(self, elo: f64) -> f64 {
+        let z = (elo - self.location) / self.scale;
+        let lean = if self.skew == 0.0 { 0.0 } else { LN_2 + ln_normal_cdf(self.skew * z) };
+        ln_normal_density(z) + lean - self.scale.ln()
+    }
+
+    pub(crate) fn range(self) -> (f64, f64) {
+        (self.location - Self::REACH * self.scale, self.location + Self::REACH * self.scale)
+    }
+
+    /// Where to cut an integral so that it follows the cliff of a strongly skewed density.
+    pub(crate) fn cliff(self) -> impl Iterator<Item = f64> {
+        let cuts = [-6.0, -2.0, 0.0, 2.0, 6.0].into_iter().filter(move |_| self.skew.abs() > 2.0);
+        cuts.map(move |widths| self.location + widths * self.scale / self.skew)
+    }
+
+    /// The distribution as point masses, for averaging a function that is smooth between `cuts`.
+    pub(crate) fn masses(self, cuts: &[f64]) -> impl Iterator<Item = (f64, f64)> + use<> {
+        let cuts: Vec<f64> = cuts.iter().copied().chain(self.cliff()).collect();
+        let points = panels(self.range(), 16, &cuts).into_iter().flat_map(nodes);
+        points.map(move |(elo, weight)| (elo, weight * self.density(elo)))
+    }
+}
+
+impl fmt::Display for SkewNormal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { location, scale, skew } = *self;
+        if skew == 0.0 {
+            write!(f, "normal:{location},{scale}")
+        } else {
+            write!(f, "skew:{location},{scale},{skew}")
+        }
+    }
+}
+
+impl FromStr for SkewNormal {
+    type Err = InvalidValue;
+
+    /// Reads `normal:MEAN,SD` or `skew:LOCATION,SCALE,SKEW`.
+    fn from_str(text: &str) -> Result<Self, InvalidValue> {
+        let (kind, numbers) = text.split_once(':').unwrap_or((text, ""));
+        let numbers: Result<Vec<f64>, _> = numbers.split(',').map(|n| n.trim().parse()).collect();
+        match (kind.trim().to_ascii_lowercase().as_str(), numbers.as_deref()) {
+            ("normal", Ok(&[mean, deviation])) => Self::new(mean, deviation, 0.0),
+            ("skew", Ok(&[location, scale, skew])) => Self::new(location, scale, skew),
+            _ => Err(InvalidValue("expected normal:MEAN,SD or skew:LOCATION,SCALE,SKEW".into())),
+        }
+    }
+}
+
+/// What is believed of a difference in Elo before any game is played.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Prior {
+    /// Every difference is as likely as any other, as the usual figures assume.
+    Flat,
+    /// Differences follow this distribution.
+    Patches(SkewNormal),
+}
+
+impl Prior {
+    /// `normal:0,3` and `normal:-2,3`: small patches to a mature engine.
+    pub const SMALL_PATCHES: [Self; 2] = [
+        Self::Patches(SkewNormal { location: 0.0, scale: 3.0, skew: 0.0 }),
+        Self::Patches(SkewNormal { location: -2.0, scale: 3.0, skew: 0.0 }),
+    ];
+
+    pub(crate) fn ln_density(self, elo: f64) -> f64 {
+        match self {
+            Self::Flat => 0.0,
+            Self::Patches(patches) => patches.ln_density(elo),
+        }
+    }
+}
+
+impl fmt::Display for Prior {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Flat => f.write_str("flat"),
+            Self::Patches(patches) => patches.fmt(f),
+        }
+    }
+}
+
+impl FromStr for Prior {
+    type Err = InvalidValue;
+
+    /// Reads `flat`, `normal:MEAN,SD` or `skew:LOCATION,SCALE,SKEW`.
+    fn from_str(text: &str) -> Result<Self, InvalidValue> {
+        if text.trim().eq_ignore_ascii_case("flat") {
+            return Ok(Self::Flat);
+        }
+        text.parse().map(Self::Patches)
+    }
+}
+
+impl Serialize for Prior {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
