@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use crate::{CommandLine, Fault, Process};
 
 /// Engines that load large networks or clear large tables need this long.
-const DEFAULT_PATIENCE: Duration = Duration::from_secs(30);
-const QUIT_PATIENCE: Duration = Duration::from_secs(1);
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+const QUIT_TIMEOUT: Duration = Duration::from_secs(1);
 const MAX_DECLARED_OPTIONS: usize = 10_000;
 
 /// An engine that could not be brought to answer `uci`.
@@ -122,20 +122,20 @@ pub struct Engine {
     options: Vec<DeclaredOption>,
     /// Commands that go out with the next one, in a single write.
     queued: String,
-    quit_patience: Duration,
+    quit_timeout: Duration,
 }
 
 impl Engine {
     /// Starts `command` and waits up to 30 seconds for it to finish the `uci` handshake.
     pub fn start(command: &CommandLine) -> Result<Self, StartError> {
-        Self::start_with(command, DEFAULT_PATIENCE, |_| {})
+        Self::start_with(command, DEFAULT_TIMEOUT, |_| {})
     }
 
     /// As [`start`](Self::start), but lets `prepare` see the process before the handshake, for
     /// example to call [`Process::cancel_when`].
     pub fn start_with(
         command: &CommandLine,
-        patience: Duration,
+        timeout: Duration,
         prepare: impl FnOnce(&mut Process),
     ) -> Result<Self, StartError> {
         let mut process = Process::start(command)
@@ -147,9 +147,9 @@ impl Engine {
             name,
             options: Vec::new(),
             queued: String::new(),
-            quit_patience: QUIT_PATIENCE,
+            quit_timeout: QUIT_TIMEOUT,
         };
-        match engine.handshake(Instant::now() + patience) {
+        match engine.handshake(Instant::now() + timeout) {
             Ok(()) => Ok(engine),
             Err(fault) => Err(StartError::Handshake {
                 command: command.to_string(),
@@ -196,7 +196,7 @@ impl Engine {
 
     /// For an engine that has stopped listening: it will be killed without a wait.
     pub(crate) fn give_up(&mut self) {
-        self.quit_patience = Duration::ZERO;
+        self.quit_timeout = Duration::ZERO;
     }
 
     pub(crate) fn queue(&mut self, command: &str) {
@@ -204,9 +204,9 @@ impl Engine {
     }
 
     /// Sends `isready`, and skips all output up to `readyok`.
-    pub fn synchronize(&mut self, patience: Duration) -> Result<(), Fault> {
+    pub fn synchronize(&mut self, timeout: Duration) -> Result<(), Fault> {
         self.send("isready")?;
-        let deadline = Instant::now() + patience;
+        let deadline = Instant::now() + timeout;
         while self.read_line(Some(deadline))?.trim() != "readyok" {}
         Ok(())
     }
@@ -248,7 +248,7 @@ impl Drop for Engine {
     fn drop(&mut self) {
         self.process.cancel_when(|| true);
         if self.process.send("stop\nquit").is_ok() {
-            self.process.wait(self.quit_patience);
+            self.process.wait(self.quit_timeout);
         }
     }
 }

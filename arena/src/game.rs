@@ -70,7 +70,7 @@ pub(crate) fn play(
 ) -> Option<Game> {
     let (began, timer) = (SystemTime::now(), Instant::now());
     let mut board = Board {
-        clocks: players.as_ref().map(|player| Clock::new(player.entrant.limits)),
+        clocks: players.as_ref().map(|player| Clock::new(player.config.limits)),
         players,
         referee: Referee::new(opening.start.clone(), rules),
         mode,
@@ -127,11 +127,11 @@ impl Board<'_, '_> {
         if self.warnings.is_empty()
             && let Some(illegal) = first_illegal(position, &reply.info.pv, self.mode)
         {
-            let (name, fen) = (&player.entrant.name, notation::fen(position));
+            let (name, fen) = (&player.config.name, notation::fen(position));
             self.warnings
                 .push(format!("{name} has the illegal move {illegal} in its PV for {fen}"));
         }
-        if player.entrant.white_scores && mover.is_black() {
+        if player.config.white_scores && mover.is_black() {
             reply.info.score = reply.info.score.map(Score::flipped);
         }
         self.clocks[mover].spend(reply.elapsed);
@@ -148,7 +148,7 @@ impl Board<'_, '_> {
 
     fn start_pondering(&mut self, waiting: Color) {
         let position = self.referee.position();
-        if self.players[waiting].entrant.ponder
+        if self.players[waiting].config.ponder
             && let Some(Ply { thought: Some((reply, _)), .. }) = self.plies.last()
             && let Some(text) = &reply.best.ponder
             && let Some(expected) = read_engine_move(position, text, self.mode)
@@ -181,7 +181,7 @@ impl Board<'_, '_> {
             Failure::Fault(Fault::Cancelled) => return None,
             Failure::Fault(fault) => (Ending::Crash, format!(" disconnects ({fault})")),
         };
-        let (name, stderr) = (&player.entrant.name, player.engine.stderr_tail());
+        let (name, stderr) = (&player.config.name, player.engine.stderr_tail());
         let fen = notation::fen(self.referee.position());
         self.warnings.push(format!("{name}{deed} at {fen}{}", last_words(&stderr)));
         let winner = self.referee.forfeit(offender, ending);

@@ -10,10 +10,10 @@
 //!
 //! let mut limits = Limits::default();
 //! limits.time = "8+0.08".parse()?;
-//! let entrants = ["./new", "./old"].map(|path| Entrant::new(path, CommandLine::new(path), limits));
+//! let engines = ["./new", "./old"].map(|path| EngineConfig::new(path, CommandLine::new(path), limits));
 //! let (schedule, openings) = (Schedule::pairs(50.try_into()?), Openings::generated(1, 8, false));
-//! let tournament = Tournament::new(entrants.into(), schedule, openings);
-//! assert_eq!((tournament.game_count(), tournament.fixture(1).white), (100, 1));
+//! let tournament = Tournament::new(engines.into(), schedule, openings);
+//! assert_eq!((tournament.game_count(), tournament.pairing(1).white), (100, 1));
 //!
 //! let mut scoreboard = Scoreboard::new(&tournament, true);
 //! let played = tournament.play(scoreboard.unplayed(), &AtomicBool::new(false), |event| {
@@ -47,6 +47,7 @@ mod archive;
 mod book;
 mod clock;
 mod command;
+mod compat;
 mod engine;
 mod game;
 mod ledger;
@@ -67,14 +68,15 @@ pub mod usage;
 pub use book::{BookError, Openings, Skipped};
 pub use clock::{Limits, TimeControl, TimeError};
 pub use command::{CommandError, CommandLine};
+pub use compat::*;
 pub use engine::{Engine, OptionError, StartError};
 pub use game::{Game, Outcome};
 pub use ledger::{Ledger, LedgerFiles, OutputFile};
 pub use pgn::write::{Detail, Notation, PatternError, PgnStyle};
-pub use player::{Entrant, Patience};
+pub use player::{EngineConfig, Timeouts};
 pub use pool::{Event, PlayError, Transcript};
 pub use process::{Fault, Process, Traffic};
 pub use referee::{Adjudication, DrawRule, Ending, ResignRule, TablebaseRule, Winner};
-pub use schedule::{Fixture, OpeningPolicy, Schedule};
+pub use schedule::{OpeningPolicy, Pairing, Schedule};
 pub use scoreboard::Scoreboard;
 pub use tournament::Tournament;

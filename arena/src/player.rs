@@ -11,7 +11,7 @@ use crate::search::{BestMove, Info, Search};
 use crate::{CommandLine, Engine, Fault, Limits};
 
 /// How long an engine whose flag has fallen may take to obey `stop` and escape a restart.
-const LATE_MOVE_PATIENCE: Duration = Duration::from_secs(1);
+const LATE_MOVE_TIMEOUT: Duration = Duration::from_secs(1);
 /// How often a pondering engine's output is read, lest a full pipe stop it.
 const PONDER_READ_INTERVAL: Duration = Duration::from_millis(20);
 const MAX_KEPT_LINES: usize = 100;
@@ -19,7 +19,7 @@ const MAX_KEPT_LINES: usize = 100;
 /// An engine as it is entered in a match.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-pub struct Entrant {
+pub struct EngineConfig {
     /// Its name in results and PGN.
     pub name: String,
     /// How to start it.
@@ -38,8 +38,8 @@ pub struct Entrant {
     pub white_scores: bool,
 }
 
-impl Entrant {
-    /// An entrant with the engine's own default options.
+impl EngineConfig {
+    /// An engine with its own default options.
     pub fn new(name: impl Into<String>, command: CommandLine, limits: Limits) -> Self {
         Self {
             name: name.into(),
@@ -56,7 +56,7 @@ impl Entrant {
 
 /// How long to wait for an engine while no clock is running.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Patience {
+pub struct Timeouts {
     /// For `uciok`.
     pub startup: Duration,
     /// For `readyok` after options or `ucinewgame`.
@@ -65,7 +65,7 @@ pub struct Patience {
     pub answer: Duration,
 }
 
-impl Default for Patience {
+impl Default for Timeouts {
     fn default() -> Self {
         let [startup, new_game, answer] = [30, 60, 15].map(Duration::from_secs);
         Self { startup, new_game, answer }
@@ -101,9 +101,9 @@ struct Pondering {
 }
 
 pub(crate) struct Player<'a> {
-    pub entrant: &'a Entrant,
+    pub config: &'a EngineConfig,
     pub engine: Engine,
-    pub patience: Patience,
+    pub timeouts: Timeouts,
     kept_lines: &'a [Regex],
     pondering: Option<Pondering>,
     /// Cleared when the process must not play another game.
@@ -112,18 +112,18 @@ pub(crate) struct Player<'a> {
 
 impl<'a> Player<'a> {
     pub fn new(
-        entrant: &'a Entrant,
+        config: &'a EngineConfig,
         engine: Engine,
-        patience: Patience,
+        timeouts: Timeouts,
         kept_lines: &'a [Regex],
     ) -> Self {
-        Self { entrant, engine, patience, kept_lines, pondering: None, is_reusable: true }
+        Self { config, engine, timeouts, kept_lines, pondering: None, is_reusable: true }
     }
 
     pub fn new_game(&mut self) -> Result<(), Fault> {
-        self.is_reusable &= !self.entrant.restart;
+        self.is_reusable &= !self.config.restart;
         self.engine.queue("ucinewgame");
-        self.engine.synchronize(self.patience.new_game)
+        self.engine.synchronize(self.timeouts.new_game)
     }
 
     /// Searches with `commands`, unless the engine has been pondering on `last_move` already.
@@ -140,7 +140,7 @@ impl<'a> Player<'a> {
             if let Some(best) = search.best.take() {
                 break best;
             }
-            let deadline = search.deadline(clock, self.patience.answer);
+            let deadline = search.deadline(clock, self.timeouts.answer);
             let pause = opponent.pondering.as_ref().map(|_| Instant::now() + PONDER_READ_INTERVAL);
             match self.engine.read_line(Some(pause.map_or(deadline, |pause| pause.min(deadline)))) {
                 Ok(line) => {
@@ -152,7 +152,7 @@ impl<'a> Player<'a> {
                 }
                 Err(Fault::Timeout) if Instant::now() < deadline => opponent.read_pondering(),
                 Err(Fault::Timeout) if clock.allowance().is_some() => {
-                    return Err(match search.stop(&mut self.engine, LATE_MOVE_PATIENCE) {
+                    return Err(match search.stop(&mut self.engine, LATE_MOVE_TIMEOUT) {
                         Ok(()) => Failure::Late(Some(deadline.elapsed())),
                         Err(Fault::Cancelled) => Fault::Cancelled.into(),
                         Err(_) => Failure::Late(None),
@@ -176,7 +176,7 @@ impl<'a> Player<'a> {
                 self.engine.send("ponderhit")?;
                 return Ok(search);
             }
-            search.stop(&mut self.engine, self.patience.answer)?;
+            search.stop(&mut self.engine, self.timeouts.answer)?;
         }
         Search::start(&mut self.engine, commands)
     }
@@ -198,7 +198,7 @@ impl<'a> Player<'a> {
 
     pub fn end_game(&mut self) {
         if let Some(Pondering { search, .. }) = self.pondering.take() {
-            let stop = |mut search: Search| search.stop(&mut self.engine, self.patience.answer);
+            let stop = |mut search: Search| search.stop(&mut self.engine, self.timeouts.answer);
             self.is_reusable &= search.and_then(stop).is_ok();
         }
     }

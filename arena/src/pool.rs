@@ -14,7 +14,7 @@ use regex_lite::Regex;
 
 use crate::engine::last_words;
 use crate::player::Player;
-use crate::{Engine, Entrant, Patience, Process, StartError, Traffic};
+use crate::{Engine, EngineConfig, Process, StartError, Timeouts, Traffic};
 
 const STOP_CHECK_INTERVAL: Duration = Duration::from_millis(50);
 /// Engines that die along with us, as in a shutdown, have not crashed. This is long enough to tell.
@@ -52,18 +52,18 @@ pub enum PlayError {
 /// Which engines a pool runs, and how.
 #[derive(Clone, Copy)]
 pub(crate) struct Roster<'a> {
-    pub entrants: &'a [Entrant],
+    pub engines: &'a [EngineConfig],
     pub chess960: bool,
     pub concurrency: NonZeroUsize,
     pub pause: Duration,
-    pub patience: Patience,
+    pub timeouts: Timeouts,
     pub kept_lines: &'a [Regex],
     pub transcript: Option<&'a Transcript>,
 }
 
 pub(crate) struct Pool<'a> {
     roster: Roster<'a>,
-    /// By entrant, the longest idle first.
+    /// By engine, the longest idle first.
     idle: Mutex<VecDeque<(usize, Player<'a>)>>,
     launches: AtomicU64,
     closed: Arc<AtomicBool>,
@@ -115,9 +115,9 @@ impl<'a> Pool<'a> {
         work: &(impl Fn(&Self, u64) -> Result<Option<T>, PlayError> + Sync),
         events: &Sender<Result<Event<T>, PlayError>>,
     ) -> Result<(), PlayError> {
-        for entrant in 0..self.roster.entrants.len() {
+        for engine in 0..self.roster.engines.len() {
             let warn = |warning| drop(events.send(Ok(Event::Warning(warning))));
-            self.release(entrant, self.launch(entrant, warn)?);
+            self.release(engine, self.launch(engine, warn)?);
         }
         let jobs = Mutex::new(jobs);
         let next = || jobs.lock().next().filter(|_| !self.closed.load(Relaxed));
@@ -149,29 +149,29 @@ impl<'a> Pool<'a> {
         self.rest(CRASH_DELAY);
     }
 
-    /// An idle process of the entrant at this index, or else a new one.
-    pub fn seat(&self, entrant: usize) -> Result<Player<'a>, PlayError> {
+    /// An idle process of the engine at this index, or else a new one.
+    pub fn seat(&self, engine: usize) -> Result<Player<'a>, PlayError> {
         let mut idle = self.idle.lock();
-        let place = idle.iter().rposition(|(waiting, _)| *waiting == entrant);
+        let place = idle.iter().rposition(|(waiting, _)| *waiting == engine);
         if let Some((_, player)) = place.and_then(|place| idle.remove(place)) {
             return Ok(player);
         }
         drop(idle);
-        let mut launched = self.launch(entrant, drop);
+        let mut launched = self.launch(engine, drop);
         for _ in 1..RESTART_ATTEMPTS {
             if launched.is_err() && !self.closed.load(Relaxed) {
-                launched = self.launch(entrant, drop);
+                launched = self.launch(engine, drop);
             }
         }
         launched
     }
 
-    pub fn release(&self, entrant: usize, player: Player<'a>) {
+    pub fn release(&self, engine: usize, player: Player<'a>) {
         if !player.is_reusable {
             return;
         }
         let mut idle = self.idle.lock();
-        idle.push_back((entrant, player));
+        idle.push_back((engine, player));
         let room = IDLE_ENGINES.max(2 * self.roster.concurrency.get());
         let surplus = if idle.len() > room { idle.pop_front() } else { None };
         // Quitting takes time, which the other boards need not wait for.
@@ -179,42 +179,42 @@ impl<'a> Pool<'a> {
         drop(surplus);
     }
 
-    fn launch(&self, entrant: usize, warn: impl Fn(String)) -> Result<Player<'a>, PlayError> {
-        let Roster { entrants, chess960, patience, kept_lines, .. } = self.roster;
-        let entrant = &entrants[entrant];
-        let unfit = |problem| PlayError::Unfit(entrant.name.clone(), problem);
-        let prepare = |process: &mut Process| self.prepare(entrant, process);
-        let mut engine = Engine::start_with(&entrant.command, patience.startup, prepare)?;
+    fn launch(&self, engine: usize, warn: impl Fn(String)) -> Result<Player<'a>, PlayError> {
+        let Roster { engines, chess960, timeouts, kept_lines, .. } = self.roster;
+        let config = &engines[engine];
+        let unfit = |problem| PlayError::Unfit(config.name.clone(), problem);
+        let prepare = |process: &mut Process| self.prepare(config, process);
+        let mut engine = Engine::start_with(&config.command, timeouts.startup, prepare)?;
 
         // Engines clear their table with all their threads, so those are set before its size.
-        let mut options: Vec<_> = entrant.options.iter().collect();
+        let mut options: Vec<_> = config.options.iter().collect();
         options.sort_by_key(|(name, _)| !name.eq_ignore_ascii_case("Threads"));
-        if entrant.ponder && engine.set_option("Ponder", "true").is_err() {
-            warn(format!("{} has no option `Ponder`, and may not be able to", entrant.name));
+        if config.ponder && engine.set_option("Ponder", "true").is_err() {
+            warn(format!("{} has no option `Ponder`, and may not be able to", config.name));
         }
         for (name, value) in options {
             if let Err(error) = engine.set_option(name, value) {
-                warn(format!("{} {error}, so it is not set", entrant.name));
+                warn(format!("{} {error}, so it is not set", config.name));
             }
         }
         if chess960 {
             let set = engine.set_option("UCI_Chess960", "true");
             set.map_err(|error| unfit(format!("{error}, so it cannot play Chess960")))?;
         }
-        engine.synchronize(patience.new_game).map_err(|fault| {
+        engine.synchronize(timeouts.new_game).map_err(|fault| {
             unfit(format!("{fault} when sent `isready`{}", last_words(&engine.stderr_tail())))
         })?;
-        Ok(Player::new(entrant, engine, patience, kept_lines))
+        Ok(Player::new(config, engine, timeouts, kept_lines))
     }
 
-    fn prepare(&self, entrant: &Entrant, process: &mut Process) {
+    fn prepare(&self, config: &EngineConfig, process: &mut Process) {
         let closed = Arc::clone(&self.closed);
         process.cancel_when(move || closed.load(Relaxed));
         if let Some(transcript) = self.roster.transcript.cloned() {
-            let (name, serial) = (entrant.name.clone(), self.launches.fetch_add(1, Relaxed));
+            let (name, serial) = (config.name.clone(), self.launches.fetch_add(1, Relaxed));
             process.observe(move |traffic, line| transcript(&name, serial, traffic, line));
         }
         // If this fails, so does the handshake.
-        let _ = entrant.init.iter().try_for_each(|line| process.send(line));
+        let _ = config.init.iter().try_for_each(|line| process.send(line));
     }
 }

@@ -41,10 +41,10 @@ pub struct Schedule {
 /// One game of a schedule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Fixture {
-    /// The index of White among the entrants.
+pub struct Pairing {
+    /// The index of White among the engines.
     pub white: usize,
-    /// The index of Black among the entrants.
+    /// The index of Black among the engines.
     pub black: usize,
     /// PGN's round, counting from 1. Each pair of games between two opponents has its own.
     pub round: u64,
@@ -74,24 +74,23 @@ impl Schedule {
     }
 
     /// The opponents of a round, the earlier engine first.
-    fn encounters(&self, entrants: usize) -> impl Iterator<Item = (usize, usize)> {
-        let seeds =
-            self.gauntlet_seeds.map_or(entrants, |seeds| seeds.get() as usize).min(entrants);
-        (0..seeds).flat_map(move |first| (first + 1..entrants).map(move |second| (first, second)))
+    fn encounters(&self, engines: usize) -> impl Iterator<Item = (usize, usize)> {
+        let seeds = self.gauntlet_seeds.map_or(engines, |seeds| seeds.get() as usize).min(engines);
+        (0..seeds).flat_map(move |first| (first + 1..engines).map(move |second| (first, second)))
     }
 
-    pub(crate) fn game_count(&self, entrants: usize) -> u64 {
+    pub(crate) fn game_count(&self, engines: usize) -> u64 {
         let each = u64::from(self.rounds.get()) * u64::from(self.games.get());
-        each.saturating_mul(self.encounters(entrants).count() as u64)
+        each.saturating_mul(self.encounters(engines).count() as u64)
     }
 
     /// `index` must be below the [`game_count`](Self::game_count).
-    pub(crate) fn fixture(&self, entrants: usize, index: u64) -> Fixture {
+    pub(crate) fn pairing(&self, engines: usize, index: u64) -> Pairing {
         let (games, repeat) = (u64::from(self.games.get()), u64::from(self.repeat.get()));
-        let per_round = self.encounters(entrants).count() as u64;
+        let per_round = self.encounters(engines).count() as u64;
         let (encounter, game) = (index / games, index % games);
         let (round, place) = (encounter / per_round, encounter % per_round);
-        let opponents = self.encounters(entrants).nth(place as usize);
+        let opponents = self.encounters(engines).nth(place as usize);
         let (first, second) = opponents.expect("the place is a remainder of the count");
         // An odd game out goes to each opponent in turn.
         let is_swapped = self.swap && ((round + place) * games + game) % 2 == 1;
@@ -102,7 +101,7 @@ impl Schedule {
             OpeningPolicy::Encounter => encounter,
             OpeningPolicy::Round => round,
         };
-        Fixture { white, black, round: round * games.div_ceil(2) + game / 2 + 1, opening }
+        Pairing { white, black, round: round * games.div_ceil(2) + game / 2 + 1, opening }
     }
 }
 
@@ -115,9 +114,9 @@ mod tests {
     }
 
     /// Each game as White, Black and opening.
-    fn list(schedule: &Schedule, entrants: usize) -> String {
-        let games = (0..schedule.game_count(entrants)).map(|index| {
-            let Fixture { white, black, opening, .. } = schedule.fixture(entrants, index);
+    fn list(schedule: &Schedule, engines: usize) -> String {
+        let games = (0..schedule.game_count(engines)).map(|index| {
+            let Pairing { white, black, opening, .. } = schedule.pairing(engines, index);
             format!("{white}{black}:{opening}")
         });
         games.collect::<Vec<_>>().join(" ")

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use crate::{Ending, Fixture, Outcome, Tournament, Winner};
+use crate::{Ending, Outcome, Pairing, Tournament, Winner};
 use plyometer_stats::{GameResult, Score};
 
 /// Counts a tournament's games, which may end in any order.
@@ -13,9 +13,9 @@ use plyometer_stats::{GameResult, Score};
 ///
 /// let mut limits = Limits::default();
 /// limits.time = "1+0.01".parse()?;
-/// let entrants = ["./new", "./old"].map(|path| Entrant::new(path, CommandLine::new(path), limits));
+/// let engines = ["./new", "./old"].map(|path| EngineConfig::new(path, CommandLine::new(path), limits));
 /// let schedule = Schedule::pairs(NonZeroU32::new(50).unwrap());
-/// let tournament = Tournament::new(entrants.into(), schedule, Openings::generated(1, 8, false));
+/// let tournament = Tournament::new(engines.into(), schedule, Openings::generated(1, 8, false));
 ///
 /// let mut scoreboard = Scoreboard::new(&tournament, true);
 /// tournament.play(scoreboard.unplayed(), &AtomicBool::new(false), |event| {
@@ -30,7 +30,7 @@ use plyometer_stats::{GameResult, Score};
 pub struct Scoreboard<'a> {
     tournament: &'a Tournament,
     counts_pairs: bool,
-    /// By two entrants, the earlier first, and from that one's side.
+    /// By two engines, the earlier first, and from that one's side.
     scores: BTreeMap<(usize, usize), Score>,
     /// By the number of their pair, the games whose partner has not ended.
     unpaired: HashMap<u64, GameResult>,
@@ -64,7 +64,7 @@ impl<'a> Scoreboard<'a> {
         while self.played_ahead.remove(&self.first_unplayed) {
             self.first_unplayed += 1;
         }
-        let Fixture { white, black, .. } = self.tournament.fixture(index);
+        let Pairing { white, black, .. } = self.tournament.pairing(index);
         let (for_white, loser) = match winner {
             Winner::White => (GameResult::Win, Some(black)),
             Winner::Black => (GameResult::Loss, Some(white)),
@@ -101,16 +101,16 @@ impl<'a> Scoreboard<'a> {
         (self.first_unplayed..self.tournament.game_count()).filter(move |at| !played.contains(at))
     }
 
-    /// The score of `entrant` against `opponent`.
-    pub fn between(&self, entrant: usize, opponent: usize) -> Score {
-        let key = (entrant.min(opponent), entrant.max(opponent));
+    /// The score of `engine` against `opponent`.
+    pub fn between(&self, engine: usize, opponent: usize) -> Score {
+        let key = (engine.min(opponent), engine.max(opponent));
         let score = self.scores.get(&key).copied().unwrap_or_default();
-        if entrant < opponent { score } else { score.reversed() }
+        if engine < opponent { score } else { score.reversed() }
     }
 
-    /// The score of `entrant` against all its opponents.
-    pub fn total(&self, entrant: usize) -> Score {
-        let scores = (0..self.tournament.entrants.len()).map(|other| self.between(entrant, other));
+    /// The score of `engine` against all its opponents.
+    pub fn total(&self, engine: usize) -> Score {
+        let scores = (0..self.tournament.entrants.len()).map(|other| self.between(engine, other));
         scores.fold(Score::default(), |sum, score| sum + score)
     }
 
@@ -119,8 +119,8 @@ impl<'a> Scoreboard<'a> {
         self.endings.iter().map(|(&ending, &count)| (ending, count))
     }
 
-    /// How many games an entrant lost by each kind of failure.
+    /// How many games an engine lost by each kind of failure.
     pub fn forfeits(&self) -> impl Iterator<Item = (usize, Ending, u64)> {
-        self.forfeits.iter().map(|(&(entrant, ending), &count)| (entrant, ending, count))
+        self.forfeits.iter().map(|(&(engine, ending), &count)| (engine, ending, count))
     }
 }

@@ -138,11 +138,11 @@ impl Search {
     }
 
     /// When to give up on the engine: as its flag falls or, without a clock, as it seems to hang.
-    pub fn deadline(&self, clock: &Clock, patience: Duration) -> Instant {
+    pub fn deadline(&self, clock: &Clock, timeout: Duration) -> Instant {
         if let Some(allowance) = clock.allowance() {
             return self.began + allowance;
         }
-        let silence = patience + clock.limits.generous_time();
+        let silence = timeout + clock.limits.generous_time();
         (self.last_heard + silence).min(self.began + silence * TALKING_FACTOR)
     }
 
@@ -166,8 +166,8 @@ impl Search {
     }
 
     /// Sends `stop` unless the search is over, and waits for its end.
-    pub fn stop(&mut self, engine: &mut Engine, patience: Duration) -> Result<(), Fault> {
-        let deadline = Instant::now() + patience;
+    pub fn stop(&mut self, engine: &mut Engine, timeout: Duration) -> Result<(), Fault> {
+        let deadline = Instant::now() + timeout;
         let mut next_stop = Instant::now();
         while self.best.is_none() {
             if Instant::now() >= next_stop {

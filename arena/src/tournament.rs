@@ -9,15 +9,16 @@ use shakmaty::ByColor;
 
 use crate::pool::{Pool, Roster};
 use crate::{
-    Adjudication, Ending, Entrant, Event, Fixture, Game, Openings, Patience, PgnStyle, PlayError,
-    Schedule, Transcript, game,
+    Adjudication, Ending, EngineConfig, Event, Game, Openings, Pairing, PgnStyle, PlayError,
+    Schedule, Timeouts, Transcript, game,
 };
 
 /// A match of two engines, or a tournament of more.
 #[non_exhaustive]
 pub struct Tournament {
     /// The engines.
-    pub entrants: Vec<Entrant>,
+    #[doc(alias = "engines")]
+    pub entrants: Vec<EngineConfig>,
     /// The games to play.
     pub schedule: Schedule,
     /// Where they start, and whether they are of Chess960.
@@ -31,23 +32,24 @@ pub struct Tournament {
     /// The rest that each board takes after a game.
     pub pause: Duration,
     /// How long engines may take off the clock.
-    pub patience: Patience,
+    #[doc(alias = "timeouts")]
+    pub patience: Timeouts,
     /// Who listens in.
     pub transcript: Option<Transcript>,
 }
 
 impl Tournament {
     /// One game at a time, played to the end.
-    pub fn new(entrants: Vec<Entrant>, schedule: Schedule, openings: Openings) -> Self {
+    pub fn new(engines: Vec<EngineConfig>, schedule: Schedule, openings: Openings) -> Self {
         Self {
-            entrants,
+            entrants: engines,
             schedule,
             openings,
             adjudication: Adjudication::default(),
             style: PgnStyle::default(),
             concurrency: NonZeroUsize::MIN,
             pause: Duration::ZERO,
-            patience: Patience::default(),
+            patience: Timeouts::default(),
             transcript: None,
         }
     }
@@ -58,13 +60,13 @@ impl Tournament {
     }
 
     /// Who plays the game at `index`, which must be below [`game_count`](Self::game_count).
-    pub fn fixture(&self, index: u64) -> Fixture {
-        self.schedule.fixture(self.entrants.len(), index)
+    pub fn pairing(&self, index: u64) -> Pairing {
+        self.schedule.pairing(self.entrants.len(), index)
     }
 
     /// How many openings the whole schedule takes.
     pub fn opening_count(&self) -> u64 {
-        self.game_count().checked_sub(1).map_or(0, |last| self.fixture(last).opening + 1)
+        self.game_count().checked_sub(1).map_or(0, |last| self.pairing(last).opening + 1)
     }
 
     /// Plays the `games` with these indices, and tells `listen` of each as it ends.
@@ -78,11 +80,11 @@ impl Tournament {
         listen: impl FnMut(Event<Game>) -> ControlFlow<B>,
     ) -> Result<Option<B>, PlayError> {
         let roster = Roster {
-            entrants: &self.entrants,
+            engines: &self.entrants,
             chess960: self.openings.mode().is_chess960(),
             concurrency: self.concurrency,
             pause: self.pause,
-            patience: self.patience,
+            timeouts: self.patience,
             kept_lines: &self.style.kept_lines,
             transcript: self.transcript.as_ref(),
         };
@@ -90,18 +92,18 @@ impl Tournament {
     }
 
     fn play_game(&self, pool: &Pool, index: u64) -> Result<Option<Game>, PlayError> {
-        let fixture = self.fixture(index);
-        let (mut white, mut black) = (pool.seat(fixture.white)?, pool.seat(fixture.black)?);
+        let pairing = self.pairing(index);
+        let (mut white, mut black) = (pool.seat(pairing.white)?, pool.seat(pairing.black)?);
         let players = ByColor { white: &mut white, black: &mut black };
-        let (opening, mode) = (self.openings.get(fixture.opening), self.openings.mode());
+        let (opening, mode) = (self.openings.get(pairing.opening), self.openings.mode());
         let Some(game) = game::play(index, players, opening, mode, &self.adjudication) else {
             return Ok(None);
         };
         if game.outcome.ending == Ending::Crash {
             pool.delay_crash_report();
         }
-        pool.release(fixture.white, white);
-        pool.release(fixture.black, black);
+        pool.release(pairing.white, white);
+        pool.release(pairing.black, black);
         Ok(Some(game))
     }
 }

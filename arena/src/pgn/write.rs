@@ -117,14 +117,14 @@ impl Tournament {
     }
 
     fn tags(&self, game: &Game) -> Vec<(&'static str, String)> {
-        let fixture = self.fixture(game.outcome.index);
-        let [white, black] = [fixture.white, fixture.black].map(|index| &self.entrants[index]);
+        let pairing = self.pairing(game.outcome.index);
+        let [white, black] = [pairing.white, pairing.black].map(|index| &self.entrants[index]);
         let began = timestamp(game.began);
         let mut tags = vec![
             ("Event", self.style.event.clone().unwrap_or_else(|| "Plyometer match".to_owned())),
             ("Site", self.style.site.clone().unwrap_or_else(|| "?".to_owned())),
             ("Date", began[..10].replace('-', ".")),
-            ("Round", fixture.round.to_string()),
+            ("Round", pairing.round.to_string()),
             ("White", white.name.clone()),
             ("Black", black.name.clone()),
             ("Result", game.outcome.winner.as_str().to_owned()),
@@ -146,7 +146,7 @@ impl Tournament {
             ("PlyCount", game.plies.len().to_string()),
             ("Termination", termination(game.outcome.ending).to_owned()),
         ]);
-        match [white, black].map(|entrant| entrant.limits.time.to_string()) {
+        match [white, black].map(|config| config.limits.time.to_string()) {
             [white, black] if white == black => tags.push(("TimeControl", white)),
             [white, black] => {
                 tags.extend([("WhiteTimeControl", white), ("BlackTimeControl", black)])

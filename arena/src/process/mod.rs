@@ -24,9 +24,9 @@ use platform::Link;
 /// How often a wait looks for cancellation, and for a death that left the pipes open.
 const WATCH_INTERVAL: Duration = Duration::from_millis(50);
 /// How long a process may leave its full input pipe unread.
-const WRITE_PATIENCE: Duration = Duration::from_secs(20);
+const WRITE_TIMEOUT: Duration = Duration::from_secs(20);
 /// How long a process that closed its pipes may take to report an exit status.
-const EXIT_PATIENCE: Duration = Duration::from_millis(500);
+const EXIT_TIMEOUT: Duration = Duration::from_millis(500);
 const STDERR_TAIL_BYTES: usize = 2048;
 const READ_BYTES: usize = 1 << 15;
 
@@ -112,7 +112,7 @@ impl Process {
             text.lines().for_each(|line| observer(Traffic::Sent, line));
         }
         let bytes = [text.as_bytes(), b"\n"].concat();
-        let (mut rest, deadline) = (&bytes[..], Instant::now() + WRITE_PATIENCE);
+        let (mut rest, deadline) = (&bytes[..], Instant::now() + WRITE_TIMEOUT);
         loop {
             match self.link.write(rest, WATCH_INTERVAL) {
                 Ok(written) if written == rest.len() => return Ok(()),
@@ -151,13 +151,13 @@ impl Process {
         String::from_utf8_lossy(&self.stderr_tail.lock()).trim().to_owned()
     }
 
-    /// Waits up to `patience` for the process to end by itself.
-    pub fn wait(&mut self, patience: Duration) -> Option<ExitStatus> {
+    /// Waits up to `timeout` for the process to end by itself.
+    pub fn wait(&mut self, timeout: Duration) -> Option<ExitStatus> {
         let began = Instant::now();
         loop {
             let status = self.child.try_wait().ok().flatten();
             // Its last words may still be on their way.
-            if status.is_some() && self.stderr_reader.is_finished() || began.elapsed() >= patience {
+            if status.is_some() && self.stderr_reader.is_finished() || began.elapsed() >= timeout {
                 return status;
             }
             thread::sleep(began.elapsed().clamp(Duration::from_micros(200), WATCH_INTERVAL) / 4);
@@ -202,7 +202,7 @@ impl Process {
     }
 
     fn exit_fault(&mut self) -> Fault {
-        Fault::Exited(self.wait(EXIT_PATIENCE))
+        Fault::Exited(self.wait(EXIT_TIMEOUT))
     }
 }
 

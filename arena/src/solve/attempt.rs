@@ -70,7 +70,7 @@ pub(super) fn make(
     problem: &Problem,
     mode: CastlingMode,
 ) -> Option<Attempt> {
-    let clock = Clock::new(player.entrant.limits);
+    let clock = Clock::new(player.config.limits);
     let mut watch = Watch { problem, mode, clock, right_since: None, end: None };
     let outcome = watch.run(player);
     let (end, info) = watch.end.unwrap_or_default();
@@ -140,7 +140,7 @@ impl Watch<'_> {
         player.new_game()?;
         // Setting up the position is no part of the time.
         player.engine.queue(&position_command(position, self.mode));
-        player.engine.synchronize(player.patience.answer)?;
+        player.engine.synchronize(player.timeouts.answer)?;
         let mut search = Search::start(&mut player.engine, &format!("go {go}"))?;
         let outcome = self.follow(player, &mut search);
         self.end = Some((Moment::now(&search), search.info));
@@ -148,10 +148,10 @@ impl Watch<'_> {
     }
 
     fn follow(&mut self, player: &mut Player, search: &mut Search) -> Result<(), Fault> {
-        let patience = player.patience.answer;
+        let timeout = player.timeouts.answer;
         while search.best.is_none() {
-            match player.engine.read_line(Some(search.deadline(&self.clock, patience))) {
-                Err(Fault::Timeout) => return search.stop(&mut player.engine, patience),
+            match player.engine.read_line(Some(search.deadline(&self.clock, timeout))) {
+                Err(Fault::Timeout) => return search.stop(&mut player.engine, timeout),
                 line => search.hear(&line?)?,
             }
             let is_right =

@@ -14,13 +14,13 @@
 //!
 //! ```no_run
 //! use std::{num::NonZeroUsize, ops::ControlFlow, path::Path, sync::atomic::AtomicBool};
-//! use plyometer_arena::{Entrant, Event, Limits, TimeControl};
+//! use plyometer_arena::{EngineConfig, Event, Limits, TimeControl};
 //! use plyometer_arena::solve::Suite;
 //!
 //! let (suite, _skipped) = Suite::read(Path::new("tactics.epd"), false)?;
 //! let mut limits = Limits::default();
 //! limits.time = TimeControl::per_move("0.5")?;
-//! let engine = Entrant::new("Stockfish", "stockfish".parse()?, limits);
+//! let engine = EngineConfig::new("Stockfish", "stockfish".parse()?, limits);
 //!
 //! let all = 0..suite.problems().len();
 //! suite.solve(&engine, all, NonZeroUsize::MIN, &AtomicBool::new(false), |event| {

@@ -11,7 +11,7 @@ use shakmaty::CastlingMode;
 
 use super::{Attempt, Problem, attempt};
 use crate::pool::{Pool, Roster};
-use crate::{Entrant, Event, Patience, PlayError, Skipped};
+use crate::{EngineConfig, Event, PlayError, Skipped, Timeouts};
 
 /// A suite that cannot be run.
 #[derive(Debug, thiserror::Error)]
@@ -62,18 +62,18 @@ impl Suite {
     /// progress are dropped.
     pub fn solve<B>(
         &self,
-        engine: &Entrant,
+        engine: &EngineConfig,
         indices: impl Iterator<Item = usize> + Send,
         concurrency: NonZeroUsize,
         stop: &AtomicBool,
         listen: impl FnMut(Event<Attempt>) -> ControlFlow<B>,
     ) -> Result<Option<B>, PlayError> {
         let roster = Roster {
-            entrants: std::slice::from_ref(engine),
+            engines: std::slice::from_ref(engine),
             chess960: self.mode.is_chess960(),
             concurrency,
             pause: Duration::ZERO,
-            patience: Patience::default(),
+            timeouts: Timeouts::default(),
             kept_lines: &[],
             transcript: None,
         };

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::attempt::AnswerWord;
 use super::{Attempt, Problem, Suite};
-use crate::Entrant;
+use crate::EngineConfig;
 use plyometer_stats::solve_time::Answer;
 
 const FORMAT: Format = Format { name: "solve", version: 1 };
@@ -40,7 +40,11 @@ struct Row<'a> {
 
 impl<'a> Worksheet<'a> {
     /// Starts afresh, or resumes from a `state` file, which must be of the same suite and engine.
-    pub fn open(suite: &'a Suite, engine: &Entrant, state: Option<&Path>) -> Result<Self, Error> {
+    pub fn open(
+        suite: &'a Suite,
+        engine: &EngineConfig,
+        state: Option<&Path>,
+    ) -> Result<Self, Error> {
         let mut sheet = Self { suite, attempts: vec![None; suite.problems().len()], journal: None };
         let Some(path) = state else { return Ok(sheet) };
         let settings = json!({ "engine": engine, "suite": suite.fingerprint() });

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use plyometer_arena::{CommandLine, Entrant, Limits, TimeControl};
+use plyometer_arena::{CommandLine, EngineConfig, Limits, TimeControl};
 
 use super::words::Pair;
 use crate::console::engines::{file_name, own_program};
@@ -15,36 +15,35 @@ const MAX_ENGINES: usize = 256;
 const SELF_PLAY_NODES: [u64; 2] = [4000, 2000];
 
 /// The engines of a command line, or Plyometer twice if it has none.
-pub fn entrants(engines: &[Vec<Pair>], each: &[Pair]) -> Result<Vec<Entrant>> {
+pub fn configs(engines: &[Vec<Pair>], each: &[Pair]) -> Result<Vec<EngineConfig>> {
     ensure!(engines.len() != 1, "a match needs a second -engine");
     ensure!(engines.len() <= MAX_ENGINES, "a tournament has at most {MAX_ENGINES} engines");
-    let mut entrants = Vec::new();
+    let mut configs = Vec::new();
     if engines.is_empty() {
         let program = own_program()?;
         let own = [Pair { key: "cmd", value: Some(&program) }];
         for nodes in SELF_PLAY_NODES {
-            let mut entrant = entrant(own.iter().chain(each)).context("-each")?;
-            if !entrant.limits.is_bounded() {
-                entrant.limits.nodes = NonZeroU64::new(nodes);
-                entrant.name += &format!("-{nodes}-nodes");
+            let mut config = config(own.iter().chain(each)).context("-each")?;
+            if !config.limits.is_bounded() {
+                config.limits.nodes = NonZeroU64::new(nodes);
+                config.name += &format!("-{nodes}-nodes");
             }
-            entrants.push(entrant);
+            configs.push(config);
         }
     }
     for (keys, number) in engines.iter().zip(1..) {
-        let entrant =
-            entrant(keys.iter().chain(each)).with_context(|| format!("engine {number}"))?;
-        let has_limit = entrant.limits.is_bounded();
-        ensure!(has_limit, "{} has no limit: give it tc=, st=, nodes= or depth=", entrant.name);
-        entrants.push(entrant);
+        let config = config(keys.iter().chain(each)).with_context(|| format!("engine {number}"))?;
+        let has_limit = config.limits.is_bounded();
+        ensure!(has_limit, "{} has no limit: give it tc=, st=, nodes= or depth=", config.name);
+        configs.push(config);
     }
-    make_names_distinct(&mut entrants);
-    Ok(entrants)
+    make_names_distinct(&mut configs);
+    Ok(configs)
 }
 
-fn entrant<'a>(keys: impl Iterator<Item = &'a Pair<'a>>) -> Result<Entrant> {
-    let mut entrant = Entrant::new("", CommandLine::new(""), Limits::default());
-    let (command, limits) = (&mut entrant.command, &mut entrant.limits);
+fn config<'a>(keys: impl Iterator<Item = &'a Pair<'a>>) -> Result<EngineConfig> {
+    let mut config = EngineConfig::new("", CommandLine::new(""), Limits::default());
+    let (command, limits) = (&mut config.command, &mut config.limits);
     let mut per_move = None;
     for &pair in keys {
         match pair.key {
@@ -52,7 +51,7 @@ fn entrant<'a>(keys: impl Iterator<Item = &'a Pair<'a>>) -> Result<Entrant> {
             "dir" => command.dir = Some(pair.parse()?),
             "arg" => command.args.push(pair.parse()?),
             "args" => command.args.extend(CommandLine::split(pair.text()?)?),
-            "name" => entrant.name = pair.text()?.replace(char::is_control, " "),
+            "name" => config.name = pair.text()?.replace(char::is_control, " "),
             "proto" => pair.choose(&[("uci", ())])?,
             "tc" => limits.time = pair.text()?.parse().context("tc")?,
             "st" => per_move = Some(TimeControl::per_move(pair.text()?).context("st")?),
@@ -61,10 +60,10 @@ fn entrant<'a>(keys: impl Iterator<Item = &'a Pair<'a>>) -> Result<Entrant> {
             }
             "nodes" => limits.nodes = NonZeroU64::new(pair.parse()?),
             "depth" | "plies" => limits.depth = NonZeroU32::new(pair.parse()?),
-            "ponder" => entrant.ponder = pair.switch()?,
-            "whitepov" => entrant.white_scores = pair.switch()?,
-            "restart" => entrant.restart = pair.value != Some("auto") && pair.switch()?,
-            "initstr" => entrant.init.extend(pair.text()?.split("\\n").map(str::to_owned)),
+            "ponder" => config.ponder = pair.switch()?,
+            "whitepov" => config.white_scores = pair.switch()?,
+            "restart" => config.restart = pair.value != Some("auto") && pair.switch()?,
+            "initstr" => config.init.extend(pair.text()?.split("\\n").map(str::to_owned)),
             // UCI engines make no claims that could be trusted.
             "trust" => {}
             key => {
@@ -74,8 +73,8 @@ fn entrant<'a>(keys: impl Iterator<Item = &'a Pair<'a>>) -> Result<Entrant> {
                         format!("`{key}` is not supported; a UCI option is written option.{key}")
                     }
                 })?;
-                entrant.options.retain(|(earlier, _)| !earlier.eq_ignore_ascii_case(name));
-                entrant.options.push((name.to_owned(), pair.value.unwrap_or("true").to_owned()));
+                config.options.retain(|(earlier, _)| !earlier.eq_ignore_ascii_case(name));
+                config.options.push((name.to_owned(), pair.value.unwrap_or("true").to_owned()));
             }
         }
     }
@@ -85,10 +84,10 @@ fn entrant<'a>(keys: impl Iterator<Item = &'a Pair<'a>>) -> Result<Entrant> {
         (None, _) => {}
     }
     split_program(command)?;
-    if entrant.name.trim().is_empty() {
-        entrant.name = file_name(&entrant.command);
+    if config.name.trim().is_empty() {
+        config.name = file_name(&config.command);
     }
-    Ok(entrant)
+    Ok(config)
 }
 
 /// Cute Chess lets `cmd` hold arguments too.
@@ -102,13 +101,13 @@ fn split_program(command: &mut CommandLine) -> Result<()> {
     Ok(())
 }
 
-fn make_names_distinct(entrants: &mut [Entrant]) {
-    for index in 1..entrants.len() {
-        let name = entrants[index].name.clone();
-        if entrants[..index].iter().any(|earlier| earlier.name == name) {
+fn make_names_distinct(configs: &mut [EngineConfig]) {
+    for index in 1..configs.len() {
+        let name = configs[index].name.clone();
+        if configs[..index].iter().any(|earlier| earlier.name == name) {
             let mut candidates = (2..).map(|number| format!("{name}_{number}"));
-            let free = candidates.find(|name| entrants.iter().all(|other| other.name != *name));
-            entrants[index].name = free.unwrap_or(name);
+            let free = candidates.find(|name| configs.iter().all(|other| other.name != *name));
+            configs[index].name = free.unwrap_or(name);
         }
     }
 }

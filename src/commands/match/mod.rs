@@ -40,7 +40,7 @@ impl Args {
     /// Reads the flags and the engines' keys, and touches no file.
     pub fn check(&self) -> Result<()> {
         let request = Request::read(&words::split(&self.words)?)?;
-        engines::entrants(&request.engines, &request.each).map(drop)
+        engines::configs(&request.engines, &request.each).map(drop)
     }
 }
 
@@ -151,9 +151,9 @@ impl Live<'_> {
 
     fn show_game(&mut self, game: &Game, standings: &Standings) {
         let (index, result) = (game.outcome.index, game.outcome.winner.as_str());
-        let (fixture, number) = (self.tournament.fixture(index), index + 1);
+        let (pairing, number) = (self.tournament.pairing(index), index + 1);
         let [white, black] =
-            [fixture.white, fixture.black].map(|at| &self.tournament.entrants[at].name);
+            [pairing.white, pairing.black].map(|at| &self.tournament.entrants[at].name);
         for warning in &game.warnings {
             self.warn(&format!("game {number}: {warning}"));
         }

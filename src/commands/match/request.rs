@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use plyometer_arena::{
-    Adjudication, Detail, DrawRule, LedgerFiles, Notation, OpeningPolicy, OutputFile, Patience,
-    PgnStyle, ResignRule,
+    Adjudication, Detail, DrawRule, LedgerFiles, Notation, OpeningPolicy, OutputFile, PgnStyle,
+    ResignRule, Timeouts,
 };
 use plyometer_stats::{EloModel, Prior, Sprt};
 
@@ -57,7 +57,7 @@ pub struct Request<'a> {
     pub concurrency: Option<i64>,
     pub force_concurrency: bool,
     pub pause: Duration,
-    pub patience: Patience,
+    pub timeouts: Timeouts,
     pub adjudication: Adjudication,
     pub tablebase: TablebaseRequest<'a>,
     pub sprt: Option<Sprt>,
@@ -108,9 +108,9 @@ impl<'a> Request<'a> {
             "concurrency" => self.concurrency = Some(flag.parse::<i32>()?.into()),
             "force-concurrency" => self.force_concurrency = flag.switch()?,
             "wait" => self.pause = milliseconds()?,
-            "startup-ms" => self.patience.startup = milliseconds()?,
-            "ucinewgame-ms" => self.patience.new_game = milliseconds()?,
-            "ping-ms" => self.patience.answer = milliseconds()?,
+            "startup-ms" => self.timeouts.startup = milliseconds()?,
+            "ucinewgame-ms" => self.timeouts.new_game = milliseconds()?,
+            "ping-ms" => self.timeouts.answer = milliseconds()?,
             "sprt" => self.read_sprt(flag)?,
 
             "draw" => self.adjudication.draw = Some(read_draw(flag)?),

@@ -22,7 +22,7 @@ impl<'a> Standings<'a> {
     pub fn new(request: &'a Request, tournament: &'a Tournament) -> Self {
         Self {
             request,
-            names: tournament.entrants.iter().map(|entrant| &*entrant.name).collect(),
+            names: tournament.entrants.iter().map(|engine| &*engine.name).collect(),
             scoreboard: Scoreboard::new(
                 tournament,
                 !request.ignores_pairs && !request.cutechess_output,
@@ -87,8 +87,7 @@ impl<'a> Standings<'a> {
             value["seconds"] = json!(seconds);
             value["seed"] = json!(self.request.seed);
             value["endings"] = self.endings().into_iter().collect();
-            value["standings"] =
-                self.ranked().into_iter().map(|at| self.entrant_json(at)).collect();
+            value["standings"] = self.ranked().into_iter().map(|at| self.engine_json(at)).collect();
             value
         };
         output.deliver(|| self.print(&verdict), json, || self.page(&verdict, is_complete)).map(drop)
@@ -125,8 +124,8 @@ impl<'a> Standings<'a> {
     }
 
     fn forfeits(&self) -> impl Iterator<Item = String> {
-        self.scoreboard.forfeits().map(|(entrant, ending, count)| {
-            format!("{} lost {count} by {}.", self.names[entrant], ending.label())
+        self.scoreboard.forfeits().map(|(engine, ending, count)| {
+            format!("{} lost {count} by {}.", self.names[engine], ending.label())
         })
     }
 
@@ -142,40 +141,40 @@ impl<'a> Standings<'a> {
     }
 
     fn ranked(&self) -> Vec<usize> {
-        let share = |&entrant: &usize| self.scoreboard.total(entrant).games.estimate().score;
+        let share = |&engine: &usize| self.scoreboard.total(engine).games.estimate().score;
         let mut order: Vec<usize> = (0..self.names.len()).collect();
         order.sort_by(|a, b| share(b).unwrap_or(-1.0).total_cmp(&share(a).unwrap_or(-1.0)));
         order
     }
 
     fn ranking(&self) -> Table {
-        let standing = |entrant: usize| (self.names[entrant], self.scoreboard.total(entrant));
+        let standing = |engine: usize| (self.names[engine], self.scoreboard.total(engine));
         ranking::table(self.ranked().into_iter().map(standing))
     }
 
     fn crosstable(&self) -> Table {
         let order = self.ranked();
-        let names = order.iter().map(|&entrant| self.names[entrant]);
+        let names = order.iter().map(|&engine| self.names[engine]);
         let mut table = Table::new(["Points against"].into_iter().chain(names));
-        for &entrant in &order {
+        for &engine in &order {
             let cells = order.iter().map(|&opponent| {
-                match self.scoreboard.between(entrant, opponent).games {
+                match self.scoreboard.between(engine, opponent).games {
                     games if games.total() == 0 => "-".to_owned(),
                     games => format!("{}/{}", ranking::points(games), games.total()),
                 }
             });
-            table.row([self.names[entrant].to_owned()].into_iter().chain(cells));
+            table.row([self.names[engine].to_owned()].into_iter().chain(cells));
         }
         table
     }
 
-    fn entrant_json(&self, entrant: usize) -> Value {
+    fn engine_json(&self, engine: usize) -> Value {
         let opponents = (0..self.names.len()).filter_map(|opponent| {
-            let games = self.scoreboard.between(entrant, opponent).games;
+            let games = self.scoreboard.between(engine, opponent).games;
             (games.total() > 0).then(|| (self.names[opponent].to_owned(), json!(games)))
         });
-        let forfeits = self.scoreboard.forfeits().filter(|forfeit| forfeit.0 == entrant);
-        let mut value = ranking::json(self.names[entrant], self.scoreboard.total(entrant));
+        let forfeits = self.scoreboard.forfeits().filter(|forfeit| forfeit.0 == engine);
+        let mut value = ranking::json(self.names[engine], self.scoreboard.total(engine));
         value["forfeits"] = forfeits.map(|(_, ending, count)| (ending.label(), count)).collect();
         value["against"] = opponents.collect();
         value

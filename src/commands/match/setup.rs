@@ -5,7 +5,7 @@ use std::{env, mem};
 
 use anyhow::{Context, Result, ensure};
 use plyometer_arena::{
-    Entrant, Ledger, Openings, Schedule, TablebaseRule, TimeControl, Tournament,
+    EngineConfig, Ledger, Openings, Schedule, TablebaseRule, TimeControl, Tournament,
 };
 
 use super::engines;
@@ -22,21 +22,21 @@ const SPRT_ROUNDS: NonZeroU32 = NonZeroU32::new(500_000).unwrap();
 
 /// Afterwards `request.seed` is the seed in use, or none if nothing is random.
 pub fn tournament(request: &mut Request) -> Result<Tournament> {
-    let entrants = engines::entrants(&request.engines, &request.each)?;
+    let engines = engines::configs(&request.engines, &request.each)?;
     if let Some(sprt) = request.sprt {
-        ensure!(entrants.len() == 2, "-sprt compares two engines, not {}", entrants.len());
+        ensure!(engines.len() == 2, "-sprt compares two engines, not {}", engines.len());
         if !request.has_sprt_model {
             note!("Assumed, as in fastchess: the SPRT's bounds are {} Elo (model=).", sprt.model());
         }
     }
-    let concurrency = concurrency(request, &entrants)?;
-    let mut tournament = Tournament::new(entrants, schedule(request), openings(request)?);
+    let concurrency = concurrency(request, &engines)?;
+    let mut tournament = Tournament::new(engines, schedule(request), openings(request)?);
     tournament.adjudication = mem::take(&mut request.adjudication);
     tournament.adjudication.tablebase = tablebase(&request.tablebase)?;
     tournament.style = mem::take(&mut request.style);
     tournament.concurrency = concurrency;
     tournament.pause = request.pause;
-    tournament.patience = request.patience;
+    tournament.patience = request.timeouts;
     warn_of_repeats(&tournament);
     Ok(tournament)
 }
@@ -103,13 +103,13 @@ fn seed(request: &Request) -> u64 {
     request.seed.or_else(stored).unwrap_or_else(fresh_seed)
 }
 
-fn concurrency(request: &Request, entrants: &[Entrant]) -> Result<NonZeroUsize> {
+fn concurrency(request: &Request, engines: &[EngineConfig]) -> Result<NonZeroUsize> {
     let boards = match request.concurrency.unwrap_or(1) {
         spared @ ..=0 => (cores().get() as i64 + spared).max(1),
         boards => boards,
     };
     ensure!(boards <= MAX_CONCURRENCY, "-concurrency is at most {MAX_CONCURRENCY}");
-    let is_timed = entrants.iter().any(|entrant| entrant.limits.time != TimeControl::Unlimited);
+    let is_timed = engines.iter().any(|engine| engine.limits.time != TimeControl::Unlimited);
     let boards = NonZeroUsize::new(boards as usize).unwrap_or(NonZeroUsize::MIN);
     if is_timed && !request.force_concurrency {
         warn_of_crowding(boards, "games");

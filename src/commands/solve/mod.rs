@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use plyometer_arena::solve::{Suite, Worksheet};
-use plyometer_arena::{CommandLine, Entrant, Event, Limits, TimeControl};
+use plyometer_arena::{CommandLine, EngineConfig, Event, Limits, TimeControl};
 
 use crate::console::engines::{
     discard_state, file_name, own_program, warn_of_crowding, warn_of_skipped,
@@ -81,7 +81,7 @@ impl Args {
             &[&self.state, &self.csv, &self.output.html].map(Option::as_deref),
         )?;
         self.csv.iter().try_for_each(|path| FileKind::TABLE.check_replaceable(path))?;
-        let engine = self.entrant()?;
+        let engine = self.config()?;
         let new_state = self.state.as_deref().filter(|path| !path.exists());
         let mut sheet = Worksheet::open(&suite, &engine, self.state.as_deref())?;
 
@@ -106,7 +106,7 @@ impl Args {
         Ok(Outcome::Interrupted)
     }
 
-    fn entrant(&self) -> Result<Entrant> {
+    fn config(&self) -> Result<EngineConfig> {
         let command = match &self.engine {
             Some(command) => command.clone(),
             None => CommandLine::new(own_program()?),
@@ -118,12 +118,12 @@ impl Args {
             limits.time = TimeControl::PerMove(movetime.unwrap_or(DEFAULT_MOVETIME));
         }
         let name = self.name.clone().unwrap_or_else(|| file_name(&command));
-        let mut entrant = Entrant::new(name, command, limits);
-        entrant.options.clone_from(&self.option);
-        Ok(entrant)
+        let mut config = EngineConfig::new(name, command, limits);
+        config.options.clone_from(&self.option);
+        Ok(config)
     }
 
-    fn solve(&self, suite: &Suite, engine: &Entrant, sheet: &mut Worksheet) -> Result<()> {
+    fn solve(&self, suite: &Suite, engine: &EngineConfig, sheet: &mut Worksheet) -> Result<()> {
         let (remaining, total) = (sheet.remaining(), suite.problems().len() as u64);
         let mut tally = Tally::of(sheet.attempts());
         Stage { done: tally.positions, total, units: "positions" }.note_if_resumed();
