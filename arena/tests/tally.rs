@@ -1,11 +1,11 @@
 //! Results as they are read from PGN.
 
 use plyometer_arena::tally::{Flaw, Summary, Tally};
-use plyometer_stats::{GameCounts, PairCounts};
+use plyometer_stats::{Pentanomial, Trinomial};
 use tempfile::NamedTempFile;
 
-fn games(wins: u64, losses: u64, draws: u64) -> GameCounts {
-    GameCounts { wins, losses, draws }
+fn games(wins: u64, losses: u64, draws: u64) -> Trinomial {
+    Trinomial { wins, losses, draws }
 }
 
 fn file_with(text: &str) -> NamedTempFile {
@@ -43,7 +43,7 @@ fn games_that_finish_out_of_order_pair_by_round() {
     ]);
     assert_eq!(summary.player, "new");
     assert_eq!(summary.score.games, games(4, 2, 1));
-    assert_eq!(summary.score.pairs, PairCounts([1, 0, 0, 1, 1]));
+    assert_eq!(summary.score.pairs, Pentanomial([1, 0, 0, 1, 1]));
     assert_eq!(summary.path.scores().last(), Some(&summary.score));
 }
 
@@ -59,7 +59,7 @@ fn games_in_rounds_of_their_own_pair_by_opening() {
             game("3", "new", "old", second, "0-1"),
             game("2", "old", "new", first, "0-1"),
         ]);
-        assert_eq!(summary.score.pairs, PairCounts([1, 0, 0, 0, 1]));
+        assert_eq!(summary.score.pairs, Pentanomial([1, 0, 0, 0, 1]));
     }
 }
 

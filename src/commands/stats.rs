@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, ensure};
 use clap::builder::RangedU64ValueParser;
 use plyometer_arena::tally::{Skipped, Summary, Tally};
-use plyometer_stats::{DrawRate, GameCounts, LlrPath, PairCounts, Prior, Score};
+use plyometer_stats::{DrawRate, LlrPath, Pentanomial, Prior, Score, Trinomial};
 use serde_json::json;
 
 use crate::console::flags::{SprtFlags, list};
@@ -40,7 +40,7 @@ pub struct Args {
     draws: Option<u64>,
     /// Pairs that scored 0, ½, 1, 1½ and 2 points
     #[arg(long, value_name = "A,B,C,D,E", value_parser = pair_counts)]
-    pairs: Option<PairCounts>,
+    pairs: Option<Pentanomial>,
     /// The engine to give figures for [default: whoever had White first]
     #[arg(long, value_name = "NAME")]
     player: Option<String>,
@@ -64,13 +64,13 @@ pub struct Args {
 }
 
 fn count() -> RangedU64ValueParser {
-    RangedU64ValueParser::new().range(..=GameCounts::MAX_COUNT)
+    RangedU64ValueParser::new().range(..=Trinomial::MAX_COUNT)
 }
 
-fn pair_counts(text: &str) -> Result<PairCounts, &'static str> {
-    let in_range = |counts: &[u64; 5]| counts.iter().all(|&count| count <= GameCounts::MAX_COUNT);
+fn pair_counts(text: &str) -> Result<Pentanomial, &'static str> {
+    let in_range = |counts: &[u64; 5]| counts.iter().all(|&count| count <= Trinomial::MAX_COUNT);
     let counts = list(text).filter(in_range);
-    counts.map(PairCounts).ok_or("expected five counts of up to a billion, worst result first")
+    counts.map(Pentanomial).ok_or("expected five counts of up to a billion, worst result first")
 }
 
 impl Args {
@@ -86,7 +86,7 @@ impl Args {
         let given = self.wins.is_some() || self.pairs.is_some();
         ensure!(given, "give --wins, --losses and --draws, or --pairs, or PGN files");
         let [wins, losses, draws] = [self.wins, self.losses, self.draws].map(|n| n.unwrap_or(0));
-        let (games, pairs) = (GameCounts { wins, losses, draws }, self.pairs.unwrap_or_default());
+        let (games, pairs) = (Trinomial { wins, losses, draws }, self.pairs.unwrap_or_default());
         ensure!(
             games.total() == 0 || games.total() >= 2 * pairs.total(),
             "{} need more than the {} given",
@@ -105,8 +105,11 @@ impl Args {
         self.sprt.test()?;
         let (mut summary, skipped) = self.read_files()?;
         if self.unpaired {
-            summary.score.pairs = PairCounts::default();
-            summary.standings.iter_mut().for_each(|(_, score)| score.pairs = PairCounts::default());
+            summary.score.pairs = Pentanomial::default();
+            summary
+                .standings
+                .iter_mut()
+                .for_each(|(_, score)| score.pairs = Pentanomial::default());
         }
         let opponent = match &summary.standings[..] {
             [(name, _), (player, _)] | [(player, _), (name, _)] if *player == summary.player => {

@@ -1,12 +1,12 @@
 //! The standings of several players, as `match` and `stats` give them.
 
-use plyometer_stats::{GameCounts, Score};
+use plyometer_stats::{Score, Trinomial};
 use serde_json::{Value, json};
 
 use crate::report::Table;
 use crate::report::figures::{percent, with_error};
 
-pub fn points(games: GameCounts) -> f64 {
+pub fn points(games: Trinomial) -> f64 {
     games.wins as f64 + games.draws as f64 / 2.0
 }
 

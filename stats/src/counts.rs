@@ -33,9 +33,9 @@ impl GameResult {
     }
 }
 
-/// Games by result: the trinomial counts.
+/// Games counted by result: the WDL (win, draw, loss) counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct GameCounts {
+pub struct Trinomial {
     /// Games won.
     pub wins: u64,
     /// Games lost.
@@ -44,7 +44,7 @@ pub struct GameCounts {
     pub draws: u64,
 }
 
-impl GameCounts {
+impl Trinomial {
     /// The largest count for which the figures keep their precision.
     pub const MAX_COUNT: u64 = 1_000_000_000;
 
@@ -83,7 +83,7 @@ impl GameCounts {
     }
 }
 
-impl Add for GameCounts {
+impl Add for Trinomial {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
@@ -95,11 +95,11 @@ impl Add for GameCounts {
     }
 }
 
-/// Pairs of games that scored 0, ½, 1, 1½ and 2 points: the pentanomial counts.
+/// Colour-reversed pairs of games that scored 0, ½, 1, 1½ and 2 points: `Ptnml(0-2)`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct PairCounts(pub [u64; 5]);
+pub struct Pentanomial(pub [u64; 5]);
 
-impl PairCounts {
+impl Pentanomial {
     /// Counts one more pair.
     pub fn record(&mut self, first: GameResult, second: GameResult) {
         self.0[first.half_points() + second.half_points()] += 1;
@@ -126,7 +126,7 @@ impl PairCounts {
     }
 }
 
-impl Add for PairCounts {
+impl Add for Pentanomial {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
@@ -138,9 +138,9 @@ impl Add for PairCounts {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Score {
     /// Every finished game, paired or not.
-    pub games: GameCounts,
+    pub games: Trinomial,
     /// Every finished pair.
-    pub pairs: PairCounts,
+    pub pairs: Pentanomial,
 }
 
 impl Score {
@@ -169,14 +169,14 @@ impl Score {
     }
 }
 
-impl From<GameCounts> for Score {
-    fn from(games: GameCounts) -> Self {
+impl From<Trinomial> for Score {
+    fn from(games: Trinomial) -> Self {
         Self { games, ..Self::default() }
     }
 }
 
-impl From<PairCounts> for Score {
-    fn from(pairs: PairCounts) -> Self {
+impl From<Pentanomial> for Score {
+    fn from(pairs: Pentanomial) -> Self {
         Self { pairs, ..Self::default() }
     }
 }

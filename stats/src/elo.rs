@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::counts::Sample;
 use crate::numeric::{Z_95, normal_cdf};
-use crate::{GameCounts, InvalidValue, require};
+use crate::{InvalidValue, Trinomial, require};
 
 /// Normalized Elo per standard deviation of a game's score.
 pub(crate) const NELO_SCALE: f64 = 800.0 / LN_10;
@@ -40,7 +40,7 @@ impl DrawRate {
     }
 
     /// The draw rate of `games`. If all were drawn, it is as if the next had been decisive.
-    pub fn observed(games: GameCounts) -> Self {
+    pub fn observed(games: Trinomial) -> Self {
         let decisive = (games.wins + games.losses).max(1);
         Self(games.draws as f64 / (games.draws + decisive) as f64)
     }

@@ -1,9 +1,9 @@
 //! Elo, likelihood of superiority, sequential tests, test planning and solve-time curves.
 //!
 //! ```
-//! use plyometer_stats::{DrawRate, GameCounts, Likelihood, Posterior, Prior};
+//! use plyometer_stats::{DrawRate, Trinomial, Likelihood, Posterior, Prior};
 //!
-//! let games = GameCounts { wins: 2060, losses: 1887, draws: 6053 };
+//! let games = Trinomial { wins: 2060, losses: 1887, draws: 6053 };
 //! assert!((games.classic_los() - 0.9971).abs() < 1e-4);
 //!
 //! // Most patches are worth about nothing, and knowing that makes the same games less convincing.
@@ -13,10 +13,11 @@
 //! # Ok::<(), plyometer_stats::InvalidValue>(())
 //! ```
 
+mod compat;
 mod counts;
 mod elo;
 mod input;
-mod likeliest;
+mod mle;
 mod numeric;
 pub mod plan;
 mod posterior;
@@ -25,7 +26,8 @@ mod sheet;
 pub mod solve_time;
 mod sprt;
 
-pub use counts::{GameCounts, GameResult, PairCounts, Score};
+pub use compat::*;
+pub use counts::{GameResult, Pentanomial, Score, Trinomial};
 pub use elo::{DrawRate, Estimate, elo_from_score, score_from_elo};
 pub use input::{Imported, ReadError};
 pub use posterior::{Likelihood, Posterior};

@@ -42,7 +42,7 @@ const GAUSS_LEGENDRE: [(f64, f64); 4] = [
 ];
 
 /// Points and weights that integrate a smooth function over one short panel.
-pub fn nodes((low, high): (f64, f64)) -> impl Iterator<Item = (f64, f64)> {
+pub fn gauss_legendre((low, high): (f64, f64)) -> impl Iterator<Item = (f64, f64)> {
     let (middle, half) = ((low + high) / 2.0, (high - low) / 2.0);
     GAUSS_LEGENDRE.into_iter().flat_map(move |(node, weight)| {
         [(middle - half * node, half * weight), (middle + half * node, half * weight)]
@@ -59,7 +59,7 @@ pub fn panels((low, high): (f64, f64), count: u32, cuts: &[f64]) -> Vec<(f64, f6
 }
 
 /// The point between `inside` and `outside` at which `holds` turns false, to full precision.
-pub fn boundary(mut inside: f64, mut outside: f64, holds: impl Fn(f64) -> bool) -> f64 {
+pub fn bisect(mut inside: f64, mut outside: f64, holds: impl Fn(f64) -> bool) -> f64 {
     for _ in 0..100 {
         let middle = (inside + outside) / 2.0;
         if middle == inside || middle == outside {
@@ -71,7 +71,11 @@ pub fn boundary(mut inside: f64, mut outside: f64, holds: impl Fn(f64) -> bool) 
 }
 
 /// Where a function with a single peak is highest, by golden-section search.
-pub fn peak((mut low, mut high): (f64, f64), tolerance: f64, f: impl Fn(f64) -> f64) -> f64 {
+pub fn golden_section(
+    (mut low, mut high): (f64, f64),
+    tolerance: f64,
+    f: impl Fn(f64) -> f64,
+) -> f64 {
     const RATIO: f64 = 0.618_033_988_749_894_9;
     let probe = |x| (x, f(x));
     let mut left = probe(high - RATIO * (high - low));
@@ -88,18 +92,24 @@ pub fn peak((mut low, mut high): (f64, f64), tolerance: f64, f: impl Fn(f64) -> 
     (low + high) / 2.0
 }
 
-/// Like [`peak`], but first tries `steps` even steps, so that plateaus and lesser peaks do no harm.
-pub fn highest((low, high): (f64, f64), steps: u32, tolerance: f64, f: impl Fn(f64) -> f64) -> f64 {
+/// Like [`golden_section`], but first tries `steps` even steps, so that plateaus and lesser peaks do no harm.
+pub fn grid_search(
+    (low, high): (f64, f64),
+    steps: u32,
+    tolerance: f64,
+    f: impl Fn(f64) -> f64,
+) -> f64 {
     let step = (high - low) / f64::from(steps);
     let tried = (0..=steps).map(|i| low + step * f64::from(i)).map(|x| (x, f(x)));
     let better = |best: (f64, f64), next: (f64, f64)| if next.1 > best.1 { next } else { best };
     let coarse = tried.fold((low, f64::NEG_INFINITY), better);
-    let fine = peak(((coarse.0 - step).max(low), (coarse.0 + step).min(high)), tolerance, &f);
+    let fine =
+        golden_section(((coarse.0 - step).max(low), (coarse.0 + step).min(high)), tolerance, &f);
     better(coarse, (fine, f(fine))).0
 }
 
 /// A local maximum of `f` near `start`, by Nelder and Mead's simplex search.
-pub fn climb<const N: usize>(
+pub fn nelder_mead<const N: usize>(
     start: [f64; N],
     steps: [f64; N],
     f: impl Fn([f64; N]) -> f64,

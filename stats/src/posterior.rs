@@ -1,9 +1,9 @@
 //! What to believe of a difference in Elo, given a prior and the games.
 
 use crate::elo::ELO_LIMIT;
-use crate::likeliest::profile_log_likelihood;
-use crate::numeric::{boundary, nodes, panels, peak, weighted_ln};
-use crate::{DrawRate, EloModel, GameCounts, Interval, PairCounts, Prior, Score};
+use crate::mle::profile_log_likelihood;
+use crate::numeric::{bisect, gauss_legendre, golden_section, panels, weighted_ln};
+use crate::{DrawRate, EloModel, Interval, Pentanomial, Prior, Score, Trinomial};
 
 /// How far below its peak the log-density is followed.
 const LOG_DEPTH: f64 = 36.0;
@@ -15,10 +15,10 @@ const CONTRADICTION: f64 = 3.0;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Likelihood {
     /// Independent games, drawn at a known rate.
-    Games(GameCounts, DrawRate),
+    Games(Trinomial, DrawRate),
     /// Pairs, under their likeliest distribution at each difference. This allows for the
     /// advantage of the first move and for unbalanced openings.
-    Pairs(PairCounts),
+    Pairs(Pentanomial),
 }
 
 impl Likelihood {
@@ -50,7 +50,7 @@ impl Likelihood {
 
     /// The mode and height of a function with one peak, among the possible differences.
     fn summit(self, f: impl Fn(f64) -> f64) -> (f64, f64) {
-        let mode = peak(self.support(), 1e-9, &f);
+        let mode = golden_section(self.support(), 1e-9, &f);
         (mode, f(mode))
     }
 }
@@ -72,7 +72,7 @@ impl Posterior {
     pub fn new(likelihood: Likelihood, prior: Prior) -> Self {
         let ln_density = |elo| prior.ln_density(elo) + likelihood.ln_at(elo);
         let (mode, height) = likelihood.summit(ln_density);
-        let reach = |end| boundary(mode, end, |elo| ln_density(elo) > height - LOG_DEPTH);
+        let reach = |end| bisect(mode, end, |elo| ln_density(elo) > height - LOG_DEPTH);
         let (low, high) = likelihood.support();
         let mut cuts = vec![0.0, mode];
         if let Prior::Patches(patches) = prior {
@@ -109,7 +109,7 @@ impl Posterior {
 
     /// The expected difference. It is undefined if neither prior nor games bound the difference.
     pub fn mean(&self) -> Option<f64> {
-        let points = self.masses.iter().flat_map(|&(panel, _)| nodes(panel));
+        let points = self.masses.iter().flat_map(|&(panel, _)| gauss_legendre(panel));
         self.is_bounded().then(|| points.map(|(x, weight)| weight * x * self.density(x)).sum())
     }
 
@@ -133,14 +133,14 @@ impl Posterior {
     }
 
     fn mass(&self, panel: (f64, f64)) -> f64 {
-        nodes(panel).map(|(elo, weight)| weight * self.density(elo)).sum()
+        gauss_legendre(panel).map(|(elo, weight)| weight * self.density(elo)).sum()
     }
 
     fn quantile(&self, mut share: f64) -> f64 {
         let mut end = 0.0;
         for &((low, high), mass) in &self.masses {
             if mass >= share {
-                return boundary(low, high, |elo| self.mass((low, elo)) < share);
+                return bisect(low, high, |elo| self.mass((low, elo)) < share);
             }
             (share, end) = (share - mass, high);
         }

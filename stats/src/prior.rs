@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use serde::{Serialize, Serializer};
 
-use crate::numeric::{ln_normal_cdf, ln_normal_density, nodes, panels};
+use crate::numeric::{gauss_legendre, ln_normal_cdf, ln_normal_density, panels};
 use crate::{InvalidValue, require};
 
 /// A skew-normal distribution of Elo. Without skew it is normal, with `location` as its mean and
@@ -85,7 +85,7 @@ impl SkewNormal {
     /// The distribution as point masses, for averaging a function that is smooth between `cuts`.
     pub(crate) fn masses(self, cuts: &[f64]) -> impl Iterator<Item = (f64, f64)> + use<> {
         let cuts: Vec<f64> = cuts.iter().copied().chain(self.cliff()).collect();
-        let points = panels(self.range(), 16, &cuts).into_iter().flat_map(nodes);
+        let points = panels(self.range(), 16, &cuts).into_iter().flat_map(gauss_legendre);
         points.map(move |(elo, weight)| (elo, weight * self.density(elo)))
     }
 }

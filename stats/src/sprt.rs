@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::Serialize;
 
-use crate::likeliest::profile_log_likelihood;
+use crate::mle::profile_log_likelihood;
 use crate::{InvalidValue, Score, require};
 
 /// The scale on which a test's hypotheses are stated.
@@ -65,10 +65,10 @@ pub enum Decision {
 /// A test of H0, that the difference is `elo0`, against H1, that it is `elo1`.
 ///
 /// ```
-/// use plyometer_stats::{Decision, EloModel, PairCounts, Sprt};
+/// use plyometer_stats::{Decision, EloModel, Pentanomial, Sprt};
 ///
 /// let sprt = Sprt::new(-1.75, 0.25, EloModel::Normalized)?;
-/// let llr = sprt.llr(PairCounts([127, 4883, 10712, 5150, 104]).into());
+/// let llr = sprt.llr(Pentanomial([127, 4883, 10712, 5150, 104]).into());
 /// assert_eq!(sprt.decide(llr), Decision::Accept);
 /// # Ok::<(), plyometer_stats::InvalidValue>(())
 /// ```

@@ -1,7 +1,7 @@
 //! Scores from the PGN of any match runner, with colour-reversed pairs recognised.
 //!
 //! ```
-//! use plyometer_stats::PairCounts;
+//! use plyometer_stats::Pentanomial;
 //! use plyometer_arena::tally::Tally;
 //!
 //! let file = tempfile::NamedTempFile::new()?;
@@ -13,7 +13,7 @@
 //! tally.read(file.path(), |_games_so_far| {})?;
 //! let summary = tally.finish().expect("there are games");
 //! assert_eq!(summary.player, "new");
-//! assert_eq!(summary.score.pairs, PairCounts([0, 0, 0, 1, 0]));
+//! assert_eq!(summary.score.pairs, Pentanomial([0, 0, 0, 1, 0]));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -29,7 +29,7 @@ use plyometer_files::TextLines;
 
 use crate::pgn;
 use pairing::{Game, Group, Pairing, PlayerId};
-use plyometer_stats::{GameResult, LlrPath, PairCounts, ReadError, Score};
+use plyometer_stats::{GameResult, LlrPath, Pentanomial, ReadError, Score};
 
 const MAX_PLAYERS: usize = 100_000;
 const MAX_SAMPLE_NAMES: usize = 10;
@@ -158,7 +158,7 @@ impl Tally {
         }
         for (_, score) in &mut self.standings {
             if ((2 * score.pairs.total()) as f64) < PAIRED_SHARE * score.games.total() as f64 {
-                score.pairs = PairCounts::default();
+                score.pairs = Pentanomial::default();
             }
         }
         // When games run at once, the file may begin with the second game of the first pair.

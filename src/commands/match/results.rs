@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use plyometer_arena::{Outcome, Scoreboard, Tournament};
-use plyometer_stats::{Decision, GameCounts, LlrPath, Score};
+use plyometer_stats::{Decision, LlrPath, Score, Trinomial};
 use serde_json::{Value, json};
 
 use super::request::Request;
@@ -67,7 +67,7 @@ impl<'a> Standings<'a> {
     /// The line that scripts written for Cute Chess look for.
     pub fn cutechess_line(&self) -> Option<String> {
         let games = self.score().games;
-        let GameCounts { wins, losses, draws } = games;
+        let Trinomial { wins, losses, draws } = games;
         let (share, total) = (games.estimate().score?, games.total());
         let [first, second] = self.names[..] else { return None };
         Some(format!(

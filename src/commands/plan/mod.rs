@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use plyometer_stats::plan::{Bar, FittedPrior, FixedTest, Planner, read_history};
-use plyometer_stats::{DrawRate, GameCounts, SkewNormal};
+use plyometer_stats::{DrawRate, SkewNormal, Trinomial};
 
 use crate::console::Outcome;
 use crate::console::flags::SprtFlags;
@@ -101,7 +101,7 @@ fn learn(path: &Path) -> anyhow::Result<(FittedPrior, DrawRate)> {
     let history = read_history(path)?;
     warn_of_skipped_lines(path, &history.skipped_lines);
     let fitted = FittedPrior::new(&history.rows).with_context(|| path.display().to_string())?;
-    let all_games = history.rows.into_iter().fold(GameCounts::default(), |sum, test| sum + test);
+    let all_games = history.rows.into_iter().fold(Trinomial::default(), |sum, test| sum + test);
     Ok((fitted, DrawRate::observed(all_games)))
 }
 

@@ -1,6 +1,6 @@
 //! The HTML page of a match.
 
-use plyometer_stats::{Interval, LlrPath, PairCounts, Posterior, Prior, Score, Sprt};
+use plyometer_stats::{Interval, LlrPath, Pentanomial, Posterior, Prior, Score, Sprt};
 
 use super::Verdict;
 use crate::report::{Axis, Chart, Page};
@@ -53,7 +53,7 @@ impl Verdict {
     fn course(&self, path: &LlrPath) -> Vec<Score> {
         let recorded = path.scores().iter().filter_map(|&score| match self.score.is_paired() {
             true => score.is_paired().then_some(score),
-            false => Some(Score { pairs: PairCounts::default(), ..score }),
+            false => Some(Score { pairs: Pentanomial::default(), ..score }),
         });
         recorded.chain([self.score]).collect()
     }

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{Planner, Yield};
 use crate::elo::parse_share;
-use crate::numeric::{binomial_tail, highest, normal_cdf};
+use crate::numeric::{binomial_tail, grid_search, normal_cdf};
 use crate::{InvalidValue, require};
 
 /// The share of its decisive games that a patch must win.
@@ -107,7 +107,7 @@ impl Planner {
         let noise = 0.5 / decisive.sqrt();
         let bars = ((win_at(-6.0) - 6.0 * noise).max(0.0), (win_at(6.0) + 6.0 * noise).min(1.0));
         let test = |share| FixedTest { decisive, bar: Bar(share) };
-        test(highest(bars, 24, 1e-4 * noise, |share| self.fixed(test(share)).rate).min(1.0))
+        test(grid_search(bars, 24, 1e-4 * noise, |share| self.fixed(test(share)).rate).min(1.0))
     }
 
     /// The test with this bar and the highest rate.
@@ -125,7 +125,8 @@ impl Planner {
         // The rate has a corner where the machine stops idling, and often peaks just there.
         let corner = self.decisive_per_patch.max(1.0);
         let rate = |test: FixedTest| self.fixed(test).rate;
-        let found = test(highest((0.0, FixedTest::MAX_DECISIVE.ln()), 18, 1e-4, |x| rate(test(x))));
+        let found =
+            test(grid_search((0.0, FixedTest::MAX_DECISIVE.ln()), 18, 1e-4, |x| rate(test(x))));
         let at_corner = test_of_length(corner);
         if rate(at_corner) >= rate(found) { at_corner } else { found }
     }

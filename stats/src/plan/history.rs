@@ -7,11 +7,11 @@ use std::f64::consts::{LN_2, LN_10};
 use std::path::Path;
 
 use crate::numeric::{
-    SIGNIFICANT, Z_95, boundary, climb, highest, ln_normal_cdf, ln_normal_density,
+    SIGNIFICANT, Z_95, bisect, grid_search, ln_normal_cdf, ln_normal_density, nelder_mead,
 };
 use crate::sheet::{self, Column, numbers};
 use crate::{
-    GameCounts, Imported, Interval, InvalidValue, ReadError, SkewNormal, elo_from_score, require,
+    Imported, Interval, InvalidValue, ReadError, SkewNormal, Trinomial, elo_from_score, require,
 };
 
 const COLUMNS: [Column; 3] = [
@@ -24,17 +24,17 @@ const MIN_TESTS: usize = 5;
 const MAX_SKEW: f64 = 10.0;
 
 /// Reads a CSV file with the columns `wins`, `losses` and `draws`, a test a row.
-pub fn read_history(path: &Path) -> Result<Imported<GameCounts>, ReadError> {
+pub fn read_history(path: &Path) -> Result<Imported<Trinomial>, ReadError> {
     let Imported { rows, skipped_lines } = sheet::read(path, &[COLUMNS])?.content;
     let read_row = |row: &sheet::Row<3>| {
         let count = |column: usize| {
             let (name, cell) = (COLUMNS[column][0], &row.cells[column]);
-            numbers::count(cell).filter(|&count| count <= GameCounts::MAX_COUNT).ok_or_else(|| {
+            numbers::count(cell).filter(|&count| count <= Trinomial::MAX_COUNT).ok_or_else(|| {
                 let cause = format!("{name} is {cell:?}, not a whole number from 0 to a billion");
                 ReadError::content(path, Some(row.line), cause)
             })
         };
-        Ok(GameCounts { wins: count(0)?, losses: count(1)?, draws: count(2)? })
+        Ok(Trinomial { wins: count(0)?, losses: count(1)?, draws: count(2)? })
     };
     let rows = rows.iter().map(read_row).collect::<Result<_, ReadError>>()?;
     Ok(Imported { rows, skipped_lines })
@@ -48,7 +48,7 @@ struct Measurement {
 
 impl Measurement {
     /// Half a win and half a loss are added, so that even a whitewash has a finite Elo and error.
-    fn new(games: GameCounts) -> Option<Self> {
+    fn new(games: Trinomial) -> Option<Self> {
         let total = games.total() as f64 + 1.0;
         let drawn = games.draws as f64 / total;
         let score = (games.wins as f64 + 0.5) / total + drawn / 2.0;
@@ -78,7 +78,7 @@ pub struct FittedPrior {
 
 impl FittedPrior {
     /// Fits at least five tests. Parameters are rounded to two decimals.
-    pub fn new(history: &[GameCounts]) -> Result<Self, InvalidValue> {
+    pub fn new(history: &[Trinomial]) -> Result<Self, InvalidValue> {
         let tests: Vec<_> = history.iter().copied().filter_map(Measurement::new).collect();
         require(tests.len() >= MIN_TESTS, "fitting a prior takes at least five tests")?;
 
@@ -87,10 +87,10 @@ impl FittedPrior {
             let scale = ln_scale.exp();
             log_likelihood(&tests, weighted_mean(&tests, scale).0, scale, 0.0)
         };
-        let ln_scale = highest(ln_scales, 24, 1e-4, fit_of_scale);
+        let ln_scale = grid_search(ln_scales, 24, 1e-4, fit_of_scale);
         let (scale, best) = (ln_scale.exp(), fit_of_scale(ln_scale));
         let (mean, mean_error) = weighted_mean(&tests, scale);
-        let reach = |end| boundary(ln_scale, end, |x| fit_of_scale(x) > best - SIGNIFICANT).exp();
+        let reach = |end| bisect(ln_scale, end, |x| fit_of_scale(x) > best - SIGNIFICANT).exp();
 
         let (skewed, skewed_fit) = best_skewed(&tests, mean, scale);
         let count = tests.len() as f64;
@@ -145,7 +145,7 @@ fn best_skewed(tests: &[Measurement], mean: f64, deviation: f64) -> ([f64; 3], f
         [mean - scale * shift, scale, skew]
     };
     let [left, right] = [-2.0, 2.0].map(|skew| {
-        climb([mean, deviation.ln(), skew], [0.2 * deviation, 0.2, 0.5 * skew], |point| {
+        nelder_mead([mean, deviation.ln(), skew], [0.2 * deviation, 0.2, 0.5 * skew], |point| {
             let [location, scale, skew] = parameters(point);
             log_likelihood(tests, location, scale, skew)
         })

@@ -3,7 +3,7 @@
 
 use super::{Planner, Yield};
 use crate::elo::NELO_SCALE;
-use crate::numeric::boundary;
+use crate::numeric::bisect;
 use crate::{EloModel, Sprt, score_from_elo};
 
 /// A walk with small normal steps ends this many of their deviations beyond a bound, on average.
@@ -37,7 +37,7 @@ impl Planner {
         let limit = self.draw_rate.elo_limit();
         let convert = |hypothesis: f64| match sprt.model() {
             EloModel::Logistic => hypothesis,
-            EloModel::Normalized => boundary(-limit, limit, |elo| {
+            EloModel::Normalized => bisect(-limit, limit, |elo| {
                 let (score, deviation) = self.game_moments(elo);
                 NELO_SCALE * (score - 0.5) / deviation <= hypothesis
             }),

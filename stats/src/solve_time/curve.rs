@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use super::{MAX_SECONDS, MIN_SECONDS};
-use crate::numeric::highest;
+use crate::numeric::grid_search;
 use crate::{Interval, InvalidValue, elo_from_score, require};
 
 /// A solver who answers after `b` seconds on average, and is right with probability `a`.
@@ -57,7 +57,7 @@ impl Curve {
     pub fn widest_gap(self, other: Self, longest: f64) -> Option<(f64, f64)> {
         let lead = |seconds| Some(other.rating(seconds)? - self.rating(seconds)?);
         let width = |ln_seconds: f64| lead(ln_seconds.exp()).map_or(0.0, f64::abs);
-        let seconds = highest(((longest / 1000.0).ln(), longest.ln()), 50, 1e-6, width).exp();
+        let seconds = grid_search(((longest / 1000.0).ln(), longest.ln()), 50, 1e-6, width).exp();
         Some((seconds, lead(seconds)?))
     }
 }

@@ -1,7 +1,7 @@
 //! Least squares on the share of problems solved by each time.
 
 use super::{Answer, Attempts, Curve, Fit, MAX_SECONDS};
-use crate::numeric::{Z_95, highest};
+use crate::numeric::{Z_95, grid_search};
 use crate::{Interval, InvalidValue, require};
 
 /// With fewer correct answers than this, the error of the fit cannot be judged.
@@ -43,7 +43,7 @@ impl Shares {
         let range = ((first / 20.0).ln(), (last * 1e7).ln());
         let steps = (2.0 * (range.1 - range.0)).ceil() as u32;
         let closeness = |ln_b: f64| -self.squared_error(self.best_with(ln_b.exp()));
-        self.best_with(highest(range, steps, 1e-8, closeness).exp())
+        self.best_with(grid_search(range, steps, 1e-8, closeness).exp())
     }
 
     fn best_with(&self, b: f64) -> Curve {

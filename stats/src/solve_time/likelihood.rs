@@ -3,7 +3,7 @@
 use super::{Answer, Attempts, Curve, Fit};
 use crate::Interval;
 use crate::numeric::{
-    SIGNIFICANT, Z_95, boundary, climb, ln_normal_cdf, ln_normal_density, normal_cdf,
+    SIGNIFICANT, Z_95, bisect, ln_normal_cdf, ln_normal_density, nelder_mead, normal_cdf,
 };
 
 /// The spread of the logarithm of time is kept within these, for data that cannot settle it.
@@ -54,7 +54,7 @@ impl Attempts {
         };
         let sigma_of = |ln_sigma: f64| ln_sigma.exp().clamp(SIGMAS.0, SIGMAS.1);
         let ([centre, ln_sigma], fit) =
-            climb([middle.ln(), 0.0], [1.0, 0.5], |[centre, ln_sigma]| {
+            nelder_mead([middle.ln(), 0.0], [1.0, 0.5], |[centre, ln_sigma]| {
                 let sigma = sigma_of(ln_sigma);
                 let z = |seconds: f64| (seconds.ln() - centre) / sigma;
                 let ln_density = |seconds| ln_normal_density(z(seconds)) - (sigma * seconds).ln();
@@ -96,6 +96,6 @@ fn wilson_interval(successes: f64, trials: f64) -> Interval {
 /// The mean times between events that are not significantly less likely than the best.
 fn mean_time_interval(seconds: f64, events: f64) -> Interval {
     let is_plausible = |factor: f64| events * (factor - 1.0 - factor.ln()) < SIGNIFICANT;
-    let mean_at = |end| seconds / events / boundary(1.0, end, is_plausible);
+    let mean_at = |end| seconds / events / bisect(1.0, end, is_plausible);
     Interval { low: mean_at(100.0), high: mean_at(0.0) }
 }

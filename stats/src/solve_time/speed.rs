@@ -2,7 +2,7 @@
 
 use super::{Answer, Attempts, Fit};
 use crate::Interval;
-use crate::numeric::{Z_95, boundary};
+use crate::numeric::{Z_95, bisect};
 
 /// Ratios are sought within e to the power of plus and minus this.
 const LN_REACH: f64 = 25.0;
@@ -34,8 +34,8 @@ impl SpeedRatio {
         let lead = |ln_ratio: f64| race.contributions(ln_ratio.exp()).iter().sum::<f64>();
         // The lead falls in steps. A level step at zero is split in the middle.
         let crossing = |level: f64| {
-            let from_below = boundary(-LN_REACH, LN_REACH, |x| lead(x) > level + 1e-9);
-            let from_above = boundary(LN_REACH, -LN_REACH, |x| lead(x) < level - 1e-9);
+            let from_below = bisect(-LN_REACH, LN_REACH, |x| lead(x) > level + 1e-9);
+            let from_above = bisect(LN_REACH, -LN_REACH, |x| lead(x) < level - 1e-9);
             let is_inside = from_below.abs().max(from_above.abs()) < LN_REACH - 1.0;
             is_inside.then(|| ((from_below + from_above) / 2.0).exp())
         };

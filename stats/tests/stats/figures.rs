@@ -1,6 +1,6 @@
 use plyometer_stats::plan::{Bar, FixedTest, Planner};
 use plyometer_stats::{
-    DrawRate, EloModel, Likelihood, LlrPath, PairCounts, Posterior, Prior, Score, Sprt,
+    DrawRate, EloModel, Likelihood, LlrPath, Pentanomial, Posterior, Prior, Score, Sprt,
 };
 use rand::Rng;
 
@@ -16,7 +16,7 @@ fn planner(prior: &str) -> Planner {
 
 #[test]
 fn a_match_has_the_figures_that_fastchess_printed_for_it() {
-    let pairs = PairCounts([5, 0, 22, 6, 7]);
+    let pairs = Pentanomial([5, 0, 22, 6, 7]);
     let estimate = pairs.estimate();
     assert_near(estimate.elo, 43.66, 0.005);
     assert_near(estimate.elo_error, 62.76, 0.005);
@@ -33,7 +33,7 @@ fn figures_without_meaning_are_undefined() {
     assert_eq!(games(0, 0, 9).estimate().los, None);
     assert_eq!(games(9, 1, 0).estimate().elo_high, None);
     assert_eq!(posterior(games(9, 0, 0), "flat").mean(), None);
-    assert_eq!(posterior(PairCounts([0, 0, 0, 0, 9]), "flat").interval(), None);
+    assert_eq!(posterior(Pentanomial([0, 0, 0, 0, 9]), "flat").interval(), None);
 }
 
 #[test]
@@ -43,7 +43,7 @@ fn any_counts_give_finite_figures_that_mirror_for_the_opponent() {
         let mut count = || [0, 0, 1, 7, 500, 80_000, 1_000_000_000][random.random_range(0..7)];
         let score: Score = match round % 2 {
             0 => games(count(), count(), count()).into(),
-            _ => PairCounts(std::array::from_fn(|_| count())).into(),
+            _ => Pentanomial(std::array::from_fn(|_| count())).into(),
         };
         for (model, bound) in [
             (EloModel::Logistic, 1000.0),
@@ -64,7 +64,7 @@ fn any_counts_give_finite_figures_that_mirror_for_the_opponent() {
 
 #[test]
 fn a_long_paired_match_has_the_conjugate_normal_posterior() {
-    let pairs = PairCounts([127, 4883, 10712, 5150, 104]);
+    let pairs = Pentanomial([127, 4883, 10712, 5150, 104]);
     let (elo, error) = (pairs.estimate().elo.unwrap(), pairs.estimate().elo_error.unwrap() / 1.96);
     let weight = 9.0 / (9.0 + error * error);
     let (mean, deviation) = (-2.0 + weight * (elo + 2.0), weight.sqrt() * error);

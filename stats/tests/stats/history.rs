@@ -1,11 +1,11 @@
-use plyometer_stats::GameCounts;
+use plyometer_stats::Trinomial;
 use plyometer_stats::plan::{FittedPrior, read_history};
 use rand::Rng;
 
 use crate::simulated_matches::Contest;
 use crate::{assert_near, file_with, games, seeded, standard_normal};
 
-fn read(text: &str) -> Result<Vec<GameCounts>, String> {
+fn read(text: &str) -> Result<Vec<Trinomial>, String> {
     read_history(file_with(text).path()).map(|read| read.rows).map_err(|error| error.to_string())
 }
 

@@ -9,7 +9,7 @@ mod solve_times;
 
 use std::f64::consts::TAU;
 
-use plyometer_stats::GameCounts;
+use plyometer_stats::Trinomial;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use tempfile::NamedTempFile;
@@ -24,8 +24,8 @@ fn standard_normal(random: &mut Random) -> f64 {
     (-2.0 * (1.0 - random.random::<f64>()).ln()).sqrt() * (TAU * random.random::<f64>()).cos()
 }
 
-fn games(wins: u64, losses: u64, draws: u64) -> GameCounts {
-    GameCounts { wins, losses, draws }
+fn games(wins: u64, losses: u64, draws: u64) -> Trinomial {
+    Trinomial { wins, losses, draws }
 }
 
 fn file_with(text: &str) -> NamedTempFile {

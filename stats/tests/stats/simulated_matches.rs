@@ -2,7 +2,7 @@ use std::env;
 
 use plyometer_stats::plan::Planner;
 use plyometer_stats::{
-    Decision, DrawRate, EloModel, GameCounts, GameResult, Likelihood, Posterior, Score, Sprt,
+    Decision, DrawRate, EloModel, GameResult, Likelihood, Posterior, Score, Sprt, Trinomial,
     score_from_elo,
 };
 use rand::Rng;
@@ -41,7 +41,7 @@ impl Contest {
         score
     }
 
-    pub fn games(self, pairs: u32, random: &mut Random) -> GameCounts {
+    pub fn games(self, pairs: u32, random: &mut Random) -> Trinomial {
         self.play(pairs, random).games
     }
 
