@@ -6,12 +6,14 @@ use std::time::{Duration, Instant};
 
 use plyometer_movegen::{Position, Variant};
 
+#[allow(deprecated)]
+pub use crate::compat::TABLE_MEGABYTES;
 use crate::{Depth, Game, Limits, Searcher, Signals};
 
 /// The depth whose node count goes into commit messages.
 pub const DEPTH: Depth = Depth::new(13);
 /// The table size that goes with it.
-pub const TABLE_MEGABYTES: usize = 16;
+pub const HASH_MEGABYTES: usize = 16;
 
 /// The outcome of a benchmark. It prints as `N nodes M nps`.
 #[derive(Clone, Copy, Debug, Default)]

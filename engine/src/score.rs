@@ -72,7 +72,7 @@ impl Score {
         Self((self.0 + other.0) / 2)
     }
 
-    /// The table counts a forced result's distance from its own position, not from the root.
+    /// The TT counts a forced result's distance from its own position, not from the root.
     #[inline(always)]
     pub(crate) fn to_table(self, ply: Ply) -> i16 {
         (self.0 + self.decisive_sign() * ply.index() as i32) as i16

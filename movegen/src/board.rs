@@ -213,10 +213,10 @@ impl Board {
         next
     }
 
-    /// The board after the side to move passes, which it may not do in check.
+    /// The board after a null move, which may not be made in check.
     #[inline(always)]
     #[must_use]
-    pub fn after_pass(&self) -> Self {
+    pub fn after_null_move(&self) -> Self {
         Self { en_passant: None, turn: !self.turn, ..*self }
     }
 

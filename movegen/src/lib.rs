@@ -24,6 +24,7 @@ pub mod attacks;
 mod bitboard;
 mod board;
 mod castling;
+mod compat;
 pub mod cpu;
 mod epd;
 mod fen;

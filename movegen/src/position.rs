@@ -221,11 +221,11 @@ impl Position {
         changes
     }
 
-    /// Passes the turn, which the side to move may not do in check.
+    /// Makes a null move: passes the turn, which the side to move may not do in check.
     #[inline(always)]
-    pub fn pass(&mut self) {
+    pub fn make_null_move(&mut self) {
         debug_assert!(!self.is_check());
-        self.hand_over(self.board.after_pass());
+        self.hand_over(self.board.after_null_move());
     }
 
     #[inline(always)]

@@ -31,7 +31,7 @@ fn parse_path(name: &str) -> anyhow::Result<Path> {
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let path = args.cpu.unwrap_or_else(Path::best);
-    let mut searcher = Searcher::new(bench::TABLE_MEGABYTES)?;
+    let mut searcher = Searcher::new(bench::HASH_MEGABYTES)?;
     searcher.set_cpu_path(path);
     note!("depth {}, {} instructions", args.depth, path.name());
     let measurement = bench::run(&mut searcher, Depth::new(args.depth), &Signals::default())

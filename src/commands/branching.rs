@@ -83,7 +83,7 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let positions =
         args.suite.as_deref().map_or_else(|| Ok(bench::positions()), positions::read_epd)?;
     let configurations = configurations(args.without.as_deref());
-    let (mut searcher, progress) = (Searcher::new(bench::TABLE_MEGABYTES)?, Progress::start());
+    let (mut searcher, progress) = (Searcher::new(bench::HASH_MEGABYTES)?, Progress::start());
     let mut rows = Vec::new();
     for (name, techniques) in &configurations {
         progress.report(rows.len() as u64, configurations.len() as u64, || name.clone());

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use plyometer_engine::network::Network;
+use plyometer_engine::nnue::Network;
 use plyometer_files::{Shard, ensure_all_shards};
 use plyometer_train::data::{self, Job, Settings, Tally};
 

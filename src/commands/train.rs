@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Context, ensure};
-use plyometer_engine::network::{Network, Width};
-use plyometer_train::trainer::{Dataset, Epoch, Recipe, Target, Trainer, fit_odds};
+use plyometer_engine::nnue::{Network, Width};
+use plyometer_train::trainer::{Dataset, Epoch, Recipe, Target, Trainer, fit_wdl};
 use serde_json::json;
 
 use crate::console::flags::Threads;
@@ -55,9 +55,9 @@ pub struct Args {
     seed: u64,
     #[command(flatten)]
     threads: Threads,
-    /// Slower games to fit the chances of a win, a draw and a loss to [default: the training games]
-    #[arg(long, value_name = "FILE")]
-    odds_games: Vec<PathBuf>,
+    /// Slower games to fit the WDL (win, draw, loss) model to [default: the training games]
+    #[arg(long, visible_alias = "odds-games", value_name = "FILE")]
+    wdl_games: Vec<PathBuf>,
     /// Write the loss plot as an HTML page
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
@@ -90,7 +90,7 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     prepare_outputs(None, &[Some(&args.output), args.state.as_deref(), args.html.as_deref()])?;
     check_output(&args.output)?;
     let start = args.from.as_deref().map(Network::read).transpose()?;
-    let odds = fit_odds(if args.odds_games.is_empty() { &args.files } else { &args.odds_games })?;
+    let wdl = fit_wdl(if args.wdl_games.is_empty() { &args.files } else { &args.wdl_games })?;
     let dataset = Dataset::load(&args.files, args.target())?;
     let (positions, held_out) = (dataset.training_positions(), dataset.validation_positions());
     let mut trainer = Trainer::new(&dataset, args.recipe(start.as_ref()), args.threads.count())?;
@@ -119,7 +119,7 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     }
     drop(progress);
 
-    trainer.network(odds).write(&args.output)?;
+    trainer.network(wdl).write(&args.output)?;
     let validation_loss = trainer.epochs().last().context("no epoch was run")?.validation_loss;
     let summary = format!("Wrote {}: validation loss {validation_loss:.6}.", args.output.display());
     if args.json {

@@ -4,10 +4,10 @@
 //! use std::num::NonZeroUsize;
 //! use std::sync::atomic::AtomicBool;
 //!
-//! use plyometer_engine::network::Network;
+//! use plyometer_engine::nnue::Network;
 //! use plyometer_files::Shard;
 //! use plyometer_train::data::{self, Job, Settings};
-//! use plyometer_train::trainer::{Dataset, Recipe, Target, Trainer, fit_odds};
+//! use plyometer_train::trainer::{Dataset, Recipe, Target, Trainer, fit_wdl};
 //!
 //! let folder = tempfile::tempdir()?;
 //! let (games, stop) = (folder.path().join("tiny.games"), AtomicBool::new(false));
@@ -19,9 +19,10 @@
 //! let dataset = Dataset::load(&files, Target::default())?;
 //! let mut trainer = Trainer::new(&dataset, Recipe::default(), NonZeroUsize::MIN)?;
 //! trainer.run_epoch(&stop, |_| {});
-//! trainer.network(fit_odds(&files)?).write(&folder.path().join("tiny.network"))?;
+//! trainer.network(fit_wdl(&files)?).write(&folder.path().join("tiny.network"))?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod compat;
 pub mod data;
 pub mod trainer;

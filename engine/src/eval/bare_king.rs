@@ -17,7 +17,7 @@ pub fn evaluate(board: &Board) -> Option<i32> {
 }
 
 /// Whether an evaluation may be a chase's. Its small steps towards mate must reach the search as they
-/// are: corrections would drown them, and fading would make the table's old scores look like progress.
+/// are: corrections would drown them, and fading would make the TT's old scores look like progress.
 #[inline(always)]
 pub fn is_sure(evaluation: Score) -> bool {
     evaluation.units().abs() > SURE_WIN

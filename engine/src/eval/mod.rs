@@ -10,8 +10,8 @@ use plyometer_movegen::{Changes, Position};
 
 pub use self::bare_king::is_sure;
 use crate::depth::Ply;
-use crate::network::Network;
-use crate::network::accumulators::Accumulators;
+use crate::nnue::Network;
+use crate::nnue::accumulators::Accumulators;
 use crate::score::Score;
 
 /// Evaluates the positions along the line being searched. It hears of every move, so that it can

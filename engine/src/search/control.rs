@@ -26,11 +26,11 @@ pub type Searched<T = Score> = Result<T, Aborted>;
 pub struct Totals {
     pub nodes: AtomicU64,
     pub tablebase_hits: AtomicU64,
-    pub leader_finished: AtomicBool,
+    pub main_finished: AtomicBool,
 }
 
-/// The thread that watches the limits and reports. The others only help to fill the table.
-pub struct Leader<'a> {
+/// The thread that watches the limits and reports. The others only help to fill the TT.
+pub struct MainThread<'a> {
     pub limits: &'a Limits,
     pub signals: &'a Signals,
     pub started: Instant,
@@ -40,7 +40,7 @@ pub struct Leader<'a> {
 
 pub struct Control<'a> {
     pub totals: &'a Totals,
-    pub leader: Option<Leader<'a>>,
+    pub main_thread: Option<MainThread<'a>>,
     nodes: u64,
     published_nodes: u64,
     unpublished_hits: u64,
@@ -51,10 +51,10 @@ pub struct Control<'a> {
 }
 
 impl<'a> Control<'a> {
-    pub fn new(totals: &'a Totals, leader: Option<Leader<'a>>) -> Self {
+    pub fn new(totals: &'a Totals, main_thread: Option<MainThread<'a>>) -> Self {
         Self {
             totals,
-            leader,
+            main_thread,
             nodes: 0,
             published_nodes: 0,
             unpublished_hits: 0,
@@ -94,24 +94,24 @@ impl<'a> Control<'a> {
     fn poll(&mut self) -> Searched<()> {
         let total = self.publish();
         self.next_poll = self.nodes + NODES_BETWEEN_POLLS;
-        let Some(leader) = &self.leader else {
-            return abort_if(self.totals.leader_finished.load(Relaxed));
+        let Some(main_thread) = &self.main_thread else {
+            return abort_if(self.totals.main_finished.load(Relaxed));
         };
-        if let Some(limit) = leader.limits.nodes {
+        if let Some(limit) = main_thread.limits.nodes {
             let limit = if self.has_result { limit } else { limit.max(FIRST_ITERATION_GRACE) };
             abort_if(total >= limit)?;
             self.next_poll = self.nodes + NODES_BETWEEN_POLLS.min(limit - total);
         }
-        if leader
+        if main_thread
             .manager
             .as_ref()
-            .is_some_and(|manager| leader.started.elapsed() >= manager.deadline())
+            .is_some_and(|manager| main_thread.started.elapsed() >= manager.deadline())
         {
             self.time_stop.get_or_insert(Stop::Timer);
         }
         abort_if(
-            leader.signals.is_stopped()
-                || self.time_stop.is_some() && !leader.signals.is_pondering(),
+            main_thread.signals.is_stopped()
+                || self.time_stop.is_some() && !main_thread.signals.is_pondering(),
         )
     }
 
@@ -140,10 +140,10 @@ impl<'a> Control<'a> {
             })
         })?;
         self.poll()?;
-        let Some(Leader { limits, .. }) = &self.leader else { return Ok(()) };
+        let Some(MainThread { limits, .. }) = &self.main_thread else { return Ok(()) };
         let found_mate =
             |wanted| score.mate_in_moves().is_some_and(|moves| moves.unsigned_abs() <= wanted);
-        abort_if(limits.mate.is_some_and(found_mate) || limits.is_sated(root, nodes))
+        abort_if(limits.mate.is_some_and(found_mate) || limits.reaches_soft_limit(root, nodes))
     }
 
     /// The latest answer replaces any that came while pondering: the score may have fallen since.
@@ -151,7 +151,9 @@ impl<'a> Control<'a> {
         &mut self,
         ask: impl FnOnce(&mut Manager, Duration) -> Option<Stop>,
     ) -> Searched<()> {
-        let Some(Leader { manager: Some(manager), started, signals, .. }) = &mut self.leader else {
+        let Some(MainThread { manager: Some(manager), started, signals, .. }) =
+            &mut self.main_thread
+        else {
             return Ok(());
         };
         self.time_stop = ask(manager, started.elapsed());
@@ -160,10 +162,13 @@ impl<'a> Control<'a> {
 
     /// Closes the time manager's books, if this thread has one.
     pub fn finish(&mut self) -> Option<(Record, Experience)> {
-        let leader = self.leader.as_mut()?;
-        let stop = self.time_stop.filter(|_| !leader.signals.is_pondering());
+        let main_thread = self.main_thread.as_mut()?;
+        let stop = self.time_stop.filter(|_| !main_thread.signals.is_pondering());
         Some(
-            leader.manager.take()?.finish(leader.started.elapsed(), stop.unwrap_or(Stop::External)),
+            main_thread
+                .manager
+                .take()?
+                .finish(main_thread.started.elapsed(), stop.unwrap_or(Stop::External)),
         )
     }
 }

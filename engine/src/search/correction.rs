@@ -3,7 +3,7 @@
 
 use plyometer_movegen::{Bitboard, Board, Color, Role};
 
-use super::history::{Arrival, nudge};
+use super::history::{PieceTo, apply_gravity};
 use crate::depth::Depth;
 use crate::tunables as tuned;
 
@@ -14,11 +14,11 @@ const WEIGHT_DIVISOR: i32 = 16_384;
 /// Where a position's corrections are kept: by pawns, by White's pieces, by Black's, by kings and
 /// minor pieces, and by the last two moves.
 #[derive(Clone, Copy, Default)]
-pub struct Slots([u16; TABLES]);
+pub struct CorrectionKeys([u16; TABLES]);
 
-impl Slots {
+impl CorrectionKeys {
     #[inline(always)]
-    pub fn of(board: &Board, last_moves: [Arrival; 2]) -> Self {
+    pub fn of(board: &Board, last_moves: [PieceTo; 2]) -> Self {
         let pawns = board.role(Role::Pawn);
         let slot = |first: Bitboard, second: Bitboard| {
             let mixed = fold(first.0 ^ 0x243f_6a88_85a3_08d3, second.0 ^ 0x1319_8a2e_0370_7344);
@@ -30,7 +30,7 @@ impl Slots {
             slot(own, own & board.straight_sliders())
         };
         let minor = board.occupied() & !pawns & !board.straight_sliders();
-        let [last, before] = last_moves.map(|arrival| Bitboard(arrival.index() as u64));
+        let [last, before] = last_moves.map(|piece_to| Bitboard(piece_to.index() as u64));
         Self([
             slot(pawns, pawns & board.side(Color::White)),
             pieces(Color::White),
@@ -58,9 +58,9 @@ fn fold(left: u64, right: u64) -> u64 {
     product as u64 ^ (product >> 64) as u64
 }
 
-pub struct Corrections(Box<[[i16; 1 << INDEX_BITS]; TABLES]>);
+pub struct CorrectionHistory(Box<[[i16; 1 << INDEX_BITS]; TABLES]>);
 
-impl Corrections {
+impl CorrectionHistory {
     /// Gives nothing if there is no memory for it.
     pub fn new() -> Option<Self> {
         bytemuck::try_zeroed_box().ok().map(Self)
@@ -72,8 +72,8 @@ impl Corrections {
 
     /// What to add to the evaluation.
     #[inline(always)]
-    pub fn get(&self, slots: Slots) -> i32 {
-        let read = |table: usize| i32::from(self.0[table][slots.index(table)]);
+    pub fn get(&self, keys: CorrectionKeys) -> i32 {
+        let read = |table: usize| i32::from(self.0[table][keys.index(table)]);
         (tuned::correction_pawn_weight() * read(0)
             + tuned::correction_piece_weight() * (read(1) + read(2))
             + tuned::correction_minor_weight() * read(3)
@@ -83,10 +83,10 @@ impl Corrections {
 
     /// Records that a search to `depth` exceeded the corrected evaluation by `error`.
     #[inline(always)]
-    pub fn learn(&mut self, slots: Slots, depth: Depth, error: i32) {
+    pub fn learn(&mut self, keys: CorrectionKeys, depth: Depth, error: i32) {
         let bonus = error * depth.plies() * tuned::correction_rate() / 8;
         for (table, counters) in self.0.iter_mut().enumerate() {
-            nudge(&mut counters[slots.index(table)], bonus);
+            apply_gravity(&mut counters[keys.index(table)], bonus);
         }
     }
 }

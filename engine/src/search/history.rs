@@ -12,9 +12,9 @@ const PIECE_SQUARES: usize = 12 * 64;
 
 /// A piece arriving on a square, or nothing: the index of the continuation tables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Arrival(u16);
+pub struct PieceTo(u16);
 
-impl Arrival {
+impl PieceTo {
     /// Stands for a null move, and for the plies before the root.
     pub const NONE: Self = Self(PIECE_SQUARES as u16);
 
@@ -45,7 +45,7 @@ pub struct QuietContext {
     /// By role, the squares from which a piece would give check.
     pub checks: [Bitboard; 6],
     /// The moves one, two and four plies ago.
-    pub earlier: [Arrival; 3],
+    pub earlier: [PieceTo; 3],
 }
 
 impl QuietContext {
@@ -55,11 +55,11 @@ impl QuietContext {
         dangers: [Bitboard::EMPTY; 6],
         pawns: 0,
         checks: [Bitboard::EMPTY; 6],
-        earlier: [Arrival::NONE; 3],
+        earlier: [PieceTo::NONE; 3],
     };
 
     #[inline(always)]
-    pub fn new(cpu: impl Cpu, board: &Board, pawns: u8, earlier: [Arrival; 3]) -> Self {
+    pub fn new(cpu: impl Cpu, board: &Board, pawns: u8, earlier: [PieceTo; 3]) -> Self {
         let (them, occupied) = (!board.turn(), board.occupied());
         let by_pawns = attacks::pawns(them, board.pieces(them, Role::Pawn));
         let mut by_minors = by_pawns;
@@ -127,7 +127,7 @@ pub struct QuietKey {
     piece: Piece,
     situation: u8,
     pawns: u8,
-    earlier: [Arrival; 3],
+    earlier: [PieceTo; 3],
 }
 
 pub struct History {
@@ -136,7 +136,7 @@ pub struct History {
     /// By an earlier arrival, then piece and destination.
     continuation: Box<[[[i16; 64]; 12]; PIECE_SQUARES + 1]>,
     /// By pawn structure, piece and destination.
-    structure: Box<[[[i16; 64]; 12]; PAWN_STRUCTURES]>,
+    pawn: Box<[[[i16; 64]; 12]; PAWN_STRUCTURES]>,
     /// By victim, piece and destination.
     noisy: Box<[[[i16; 64]; 12]; 6]>,
 }
@@ -147,16 +147,16 @@ impl History {
         Some(Self {
             quiet: bytemuck::try_zeroed_box().ok()?,
             continuation: bytemuck::try_zeroed_box().ok()?,
-            structure: bytemuck::try_zeroed_box().ok()?,
+            pawn: bytemuck::try_zeroed_box().ok()?,
             noisy: bytemuck::try_zeroed_box().ok()?,
         })
     }
 
     pub fn clear(&mut self) {
-        let Self { quiet, continuation, structure, noisy } = self;
+        let Self { quiet, continuation, pawn, noisy } = self;
         bytemuck::write_zeroes(&mut **quiet);
         bytemuck::write_zeroes(&mut **continuation);
-        bytemuck::write_zeroes(&mut **structure);
+        bytemuck::write_zeroes(&mut **pawn);
         bytemuck::write_zeroes(&mut **noisy);
     }
 
@@ -174,24 +174,24 @@ impl History {
 
     /// What orders a quiet move besides its history, but is too vague to prune by.
     #[inline(always)]
-    pub fn with_these_pawns(&self, key: QuietKey) -> i32 {
-        self.structure[usize::from(key.pawns)][key.piece.index()][key.mv.to().index()].into()
+    pub fn pawn(&self, key: QuietKey) -> i32 {
+        self.pawn[usize::from(key.pawns)][key.piece.index()][key.mv.to().index()].into()
     }
 
     #[inline(always)]
     pub fn reward_quiet(&mut self, key: QuietKey, bonus: i32) {
         self.reward_quiet_alone(key, bonus);
         self.reward_continuations(key, bonus);
-        let by_piece = &mut self.structure[usize::from(key.pawns)];
-        nudge(&mut by_piece[key.piece.index()][key.mv.to().index()], bonus);
+        let by_piece = &mut self.pawn[usize::from(key.pawns)];
+        apply_gravity(&mut by_piece[key.piece.index()][key.mv.to().index()], bonus);
     }
 
     /// Rewards the move only as an answer to the moves before it.
     #[inline(always)]
     pub fn reward_continuations(&mut self, key: QuietKey, bonus: i32) {
         for earlier in key.earlier {
-            if earlier != Arrival::NONE {
-                nudge(
+            if earlier != PieceTo::NONE {
+                apply_gravity(
                     &mut self.continuation[usize::from(earlier.0)][key.piece.index()]
                         [key.mv.to().index()],
                     bonus,
@@ -203,7 +203,7 @@ impl History {
     /// Rewards the move regardless of what came before it.
     #[inline(always)]
     pub fn reward_quiet_alone(&mut self, key: QuietKey, bonus: i32) {
-        nudge(
+        apply_gravity(
             &mut self.quiet[usize::from(key.situation)][key.mv.from().index()][key.mv.to().index()],
             bonus,
         );
@@ -217,7 +217,7 @@ impl History {
     #[inline(always)]
     pub fn reward_noisy(&mut self, position: &Position, mv: Move, bonus: i32) {
         let by_piece = &mut self.noisy[victim_index(position, mv)];
-        nudge(&mut by_piece[position.mover(mv).index()][mv.to().index()], bonus);
+        apply_gravity(&mut by_piece[position.mover(mv).index()][mv.to().index()], bonus);
     }
 }
 
@@ -230,7 +230,7 @@ pub fn bonus(depth: Depth) -> i32 {
 
 /// Adds `bonus`, less a pull towards zero that keeps the counter within its limit.
 #[inline(always)]
-pub fn nudge(counter: &mut i16, bonus: i32) {
+pub fn apply_gravity(counter: &mut i16, bonus: i32) {
     let (value, bonus) = (i32::from(*counter), bonus.clamp(-LIMIT / 4, LIMIT / 4));
     *counter = (value + bonus - value * bonus.abs() / LIMIT) as i16;
 }

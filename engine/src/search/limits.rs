@@ -35,8 +35,10 @@ pub struct Limits {
     /// When the clock started, if before the call.
     pub started: Option<Instant>,
     /// The moves to choose from. If none of them is legal, all legal moves are searched.
+    #[doc(alias = "searchmoves")]
     pub root_moves: Vec<Move>,
     /// How many best lines to find, if more than one.
+    #[doc(alias = "MultiPV")]
     pub lines: Option<NonZeroUsize>,
     /// Weakens the search, which then runs on one thread and without tablebases.
     pub strength: Option<Strength>,
@@ -60,7 +62,7 @@ impl Limits {
     }
 
     /// Whether `nodes` are enough for a search of `root` to start no further iteration.
-    pub(super) fn is_sated(&self, root: &Position, nodes: u64) -> bool {
+    pub(super) fn reaches_soft_limit(&self, root: &Position, nodes: u64) -> bool {
         let weakened = self.strength.map(|strength| strength.soft_nodes(root));
         self.soft_nodes.into_iter().chain(weakened).any(|limit| nodes >= limit)
     }

@@ -1,30 +1,30 @@
-//! Alpha-beta search on any number of threads, which cooperate through the table (lazy SMP).
+//! Alpha-beta search on any number of threads, which cooperate through the TT (lazy SMP).
 //!
 //! `root` deepens and reports, `node` lists the steps of one position, and `moves` those of one move.
 
 mod control;
 mod correction;
-mod exchange;
 mod history;
 mod hunt;
-mod learning;
 mod limits;
+mod lmr;
 mod mode;
+mod move_picker;
 mod moves;
 mod node;
-mod picker;
 mod probcut;
 mod pruning;
-mod quiescence;
-mod reduction;
+mod qsearch;
 mod repetition;
 mod report;
 mod root;
+mod see;
 mod singular;
 mod strength;
 mod study;
-mod table;
 mod tablebase;
+mod tt;
+mod updates;
 mod worker;
 
 use std::num::NonZeroUsize;
@@ -37,20 +37,20 @@ use plyometer_movegen::{OutOfMemory, Position, with_cpu};
 use plyometer_timeman::{Experience, Manager};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use self::control::{Control, Leader, Totals};
+use self::control::{Control, MainThread, Totals};
 pub use self::limits::{Limits, Signals};
 pub use self::mode::{Technique, Techniques};
-pub use self::report::{Conclusion, Effort, Event, Line};
+pub use self::report::{Event, PvLine, SearchResult, SearchStats};
 use self::root::Root;
 pub use self::strength::Strength;
 pub use self::study::Study;
-use self::table::Table;
 pub use self::tablebase::Tablebases;
-use self::worker::{Memory, Worker};
+use self::tt::TranspositionTable;
+use self::worker::{ThreadData, Worker};
 use crate::depth::Ply;
 use crate::eval::Evaluator;
 use crate::game::Game;
-use crate::network::Network;
+use crate::nnue::Network;
 use crate::score::{Bound, Score};
 
 /// The stack that a thread needs to call [`Searcher::search`].
@@ -60,7 +60,7 @@ pub const STACK_BYTES: usize = 16 << 20;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ResourceError {
-    /// The table does not fit.
+    /// The TT does not fit.
     #[error(transparent)]
     Memory(#[from] OutOfMemory),
     /// The threads could not be started.
@@ -70,9 +70,9 @@ pub enum ResourceError {
 
 /// Finds good moves, and remembers what it learned from one search to the next.
 pub struct Searcher {
-    table: Table,
+    tt: TranspositionTable,
     /// One for each thread, the caller's first.
-    memories: Vec<Memory>,
+    threads: Vec<ThreadData>,
     pool: Option<ThreadPool>,
     evaluator: Evaluator,
     tablebases: Option<Tablebases>,
@@ -83,7 +83,7 @@ pub struct Searcher {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
-    /// The system has yet to hand over the table's pages.
+    /// The system has yet to hand over the TT's pages.
     Untouched,
     Cleared,
     Used,
@@ -91,11 +91,11 @@ enum State {
 
 impl Searcher {
     /// A searcher with one thread and a table of this size.
-    pub fn new(table_megabytes: usize) -> Result<Self, ResourceError> {
+    pub fn new(hash_megabytes: usize) -> Result<Self, ResourceError> {
         let evaluator = Evaluator::new(Network::built_in());
         Ok(Self {
-            table: Table::new(table_megabytes)?,
-            memories: vec![Memory::new(&evaluator)?],
+            tt: TranspositionTable::new(hash_megabytes)?,
+            threads: vec![ThreadData::new(&evaluator)?],
             pool: None,
             evaluator,
             tablebases: None,
@@ -105,9 +105,9 @@ impl Searcher {
         })
     }
 
-    /// Replaces the table with an empty one. On an error the old one stays.
-    pub fn resize_table(&mut self, megabytes: usize) -> Result<(), ResourceError> {
-        self.table = Table::new(megabytes)?;
+    /// Replaces the TT with an empty one. On an error the old one stays.
+    pub fn resize_tt(&mut self, megabytes: usize) -> Result<(), ResourceError> {
+        self.tt = TranspositionTable::new(megabytes)?;
         self.state = State::Untouched;
         self.clear();
         Ok(())
@@ -115,14 +115,14 @@ impl Searcher {
 
     /// Sets the number of threads, the caller's included. On an error the old ones stay.
     pub fn set_threads(&mut self, threads: NonZeroUsize) -> Result<(), ResourceError> {
-        let added = (self.memories.len()..threads.get()).map(|_| Memory::new(&self.evaluator));
+        let added = (self.threads.len()..threads.get()).map(|_| ThreadData::new(&self.evaluator));
         let added: Vec<_> = added.collect::<Result<_, _>>()?;
         let builder =
             ThreadPoolBuilder::new().num_threads(threads.get() - 1).stack_size(STACK_BYTES);
         let pool = (threads.get() > 1).then(|| builder.build()).transpose();
         self.pool = pool.map_err(|error| ResourceError::Threads(error.to_string()))?;
-        self.memories.truncate(threads.get());
-        self.memories.extend(added);
+        self.threads.truncate(threads.get());
+        self.threads.extend(added);
         Ok(())
     }
 
@@ -146,20 +146,20 @@ impl Searcher {
     /// Forgets all earlier searches. Clearing twice costs no more than once.
     pub fn clear(&mut self) {
         if std::mem::replace(&mut self.state, State::Cleared) != State::Cleared {
-            self.table.clear(self.pool.as_ref());
-            self.memories.iter_mut().for_each(|memory| memory.clear(&self.evaluator));
+            self.tt.clear(self.pool.as_ref());
+            self.threads.iter_mut().for_each(|data| data.clear(&self.evaluator));
             self.experience = Experience::default();
         }
     }
 
-    /// Gives the table's memory back to the system until the next search.
-    pub(crate) fn release_table(&mut self) {
-        if let Ok(table) = Table::new(self.table.megabytes()) {
-            (self.table, self.state) = (table, State::Untouched);
+    /// Gives the TT's memory back to the system until the next search.
+    pub(crate) fn release_tt(&mut self) {
+        if let Ok(tt) = TranspositionTable::new(self.tt.megabytes()) {
+            (self.tt, self.state) = (tt, State::Untouched);
         }
     }
 
-    /// Takes the cost of first touching the table now, rather than on the clock.
+    /// Takes the cost of first touching the TT now, rather than on the clock.
     pub(crate) fn warm_up(&mut self) {
         if self.state == State::Untouched {
             self.clear();
@@ -181,7 +181,7 @@ impl Searcher {
         limits: &Limits,
         signals: &Signals,
         observer: &mut dyn FnMut(Event),
-    ) -> Conclusion {
+    ) -> SearchResult {
         let started = limits.started.unwrap_or_else(Instant::now);
         let legal = game.position().legal_moves();
         let mut moves: Vec<_> =
@@ -190,27 +190,27 @@ impl Searcher {
             moves.extend(&legal);
         }
         if moves.is_empty() {
-            return Conclusion { best: None, nodes: 0, time: None };
+            return SearchResult { best: None, nodes: 0, time: None };
         }
         let noise = limits.strength.map_or(0, Strength::noise);
-        // The table holds evaluations, which must not outlive their errors.
-        if noise != self.memories[0].evaluator.noise() {
+        // The TT holds evaluations, which must not outlive their errors.
+        if noise != self.threads[0].evaluator.noise() {
             self.clear();
-            self.memories[0].evaluator.set_noise(noise);
+            self.threads[0].evaluator.set_noise(noise);
         }
         self.state = State::Used;
-        self.table.start_search();
+        self.tt.start_search();
 
         let totals = Totals::default();
         let tablebases = self.tablebases.as_ref().filter(|_| limits.strength.is_none());
-        let prospects = tablebases.and_then(|tables| tables.rank_root(game, &moves));
-        totals.tablebase_hits.store(prospects.as_ref().map_or(0, Vec::len) as u64, Relaxed);
+        let tb_ranks = tablebases.and_then(|tables| tables.rank_root(game, &moves));
+        totals.tablebase_hits.store(tb_ranks.as_ref().map_or(0, Vec::len) as u64, Relaxed);
         // Once the root is solved, probes would only hide the way to mate.
-        let tablebases = tablebases.filter(|_| prospects.is_none());
+        let tablebases = tablebases.filter(|_| tb_ranks.is_none());
         let root = Root::new(
             &moves,
             legal.len(),
-            prospects.as_deref(),
+            tb_ranks.as_deref(),
             limits.lines.map_or(1, NonZeroUsize::get),
         );
         let shape = plyometer_timeman::Root {
@@ -220,25 +220,25 @@ impl Searcher {
         let manager =
             limits.budget.map(|budget| Manager::new(limits.policy, budget, shape, self.experience));
 
-        let (table, path) = (&self.table, self.path);
-        let (own, others) = self.memories.split_first_mut().expect("there is at least one thread");
+        let (tt, path) = (&self.tt, self.path);
+        let (own, others) = self.threads.split_first_mut().expect("there is at least one thread");
         let control =
-            Control::new(&totals, Some(Leader { limits, signals, started, manager, observer }));
-        let mut leader = Worker::new(own, table, tablebases, game, control, root.clone());
+            Control::new(&totals, Some(MainThread { limits, signals, started, manager, observer }));
+        let mut main_thread = Worker::new(own, tt, tablebases, game, control, root.clone());
         let mut helper_lines = vec![Vec::new(); others.len()];
         let mut lead = || {
-            deepen(&mut leader, path, limits);
-            totals.leader_finished.store(true, Relaxed);
+            iterative_deepening(&mut main_thread, path, limits);
+            totals.main_finished.store(true, Relaxed);
         };
         match self.pool.as_ref().filter(|_| limits.strength.is_none()) {
             None => lead(),
             Some(pool) => pool.in_place_scope(|scope| {
-                for (memory, lines) in others.iter_mut().zip(&mut helper_lines) {
+                for (data, lines) in others.iter_mut().zip(&mut helper_lines) {
                     scope.spawn(|_| {
                         let control = Control::new(&totals, None);
                         let mut helper =
-                            Worker::new(memory, table, tablebases, game, control, root.clone());
-                        deepen(&mut helper, path, limits);
+                            Worker::new(data, tt, tablebases, game, control, root.clone());
+                        iterative_deepening(&mut helper, path, limits);
                         *lines = helper.root.lines;
                     });
                 }
@@ -246,31 +246,31 @@ impl Searcher {
             }),
         }
 
-        let own_lines = std::mem::take(&mut leader.root.lines);
+        let own_lines = std::mem::take(&mut main_thread.root.lines);
         let lines = helper_lines.into_iter().fold(own_lines, better_lines);
         let best = lines.first().cloned();
 
-        let time = leader.control.finish().map(|(record, experience)| {
+        let time = main_thread.control.finish().map(|(record, experience)| {
             self.experience = experience;
             record
         });
         // Some clients listen only from their `ponderhit` on, and need a score after it.
         signals.wait_for_release(false);
-        leader.report(lines);
-        Conclusion { best, nodes: totals.nodes.load(Relaxed), time }
+        main_thread.report(lines);
+        SearchResult { best, nodes: totals.nodes.load(Relaxed), time }
     }
 }
 
-fn deepen(worker: &mut Worker, path: Path, limits: &Limits) {
+fn iterative_deepening(worker: &mut Worker, path: Path, limits: &Limits) {
     if limits.seeks_short_mate() {
-        worker.deepen(Techniques::EXHAUSTIVE, limits.last_depth());
+        worker.iterative_deepening(Techniques::EXHAUSTIVE, limits.last_depth());
     } else {
-        with_cpu!(path, cpu => worker.deepen(cpu, limits.last_depth()));
+        with_cpu!(path, cpu => worker.iterative_deepening(cpu, limits.last_depth()));
     }
 }
 
 /// A helper's line wins if it scores higher from at least as deep, or proves a quicker win.
-fn better_lines(held: Vec<Line>, offered: Vec<Line>) -> Vec<Line> {
+fn better_lines(held: Vec<PvLine>, offered: Vec<PvLine>) -> Vec<PvLine> {
     match (&held[..], &offered[..]) {
         ([old], [new])
             if new.bound == Bound::Exact

@@ -8,7 +8,7 @@ use plyometer_movegen::cpu::{Cpu, Portable};
 pub enum Technique {
     /// Cutoffs. Without them the search is minimax.
     AlphaBeta,
-    /// The table's move comes first.
+    /// The TT's move comes first.
     HashMove,
     /// Captures come next, the most valuable victim first, and those that lose material last.
     CaptureOrder,
@@ -23,14 +23,17 @@ pub enum Technique {
     /// A position that stays good after passing is cut off.
     NullMove,
     /// Late moves and unknown nodes are searched less deeply.
+    #[doc(alias("LMR", "IIR"))]
     Reductions,
-    /// The table's scores end searches.
+    /// The TT's scores end searches.
     HashCutoffs,
     /// Aspiration windows at the root, and zero windows after the first move.
     NarrowWindows,
     /// Nodes far from the window are cut off on their evaluation.
+    #[doc(alias("RFP", "razoring", "ProbCut"))]
     NodePruning,
     /// Late, futile and losing moves are skipped.
+    #[doc(alias("LMP", "futility", "SEE"))]
     MovePruning,
     /// A move much better than all others is searched more deeply.
     SingularExtensions,
@@ -46,7 +49,7 @@ impl Techniques {
     /// The search that plays games.
     pub const PLAY: Self = Self(u32::MAX).without(Technique::SquareOrder);
 
-    /// A search that overlooks nothing within its depth, whatever is in the table.
+    /// A search that overlooks nothing within its depth, whatever is in the TT.
     pub(super) const EXHAUSTIVE: Self = Self::PLAY
         .without(Technique::NullMove)
         .without(Technique::Reductions)

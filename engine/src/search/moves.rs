@@ -4,13 +4,13 @@ use plyometer_movegen::{Move, Position};
 
 use super::control::Searched;
 use super::history::QuietContext;
-use super::learning::Failures;
 use super::mode::{Mode, Technique};
+use super::move_picker::MovePicker;
 use super::node::{Best, Node, Query};
-use super::picker::Picker;
 use super::singular::Singularity;
+use super::updates::Failures;
 use super::worker::Worker;
-use super::{pruning, reduction};
+use super::{lmr, pruning};
 use crate::depth::{Depth, Ply};
 use crate::score::{Score, Window};
 use crate::tunables as tuned;
@@ -45,12 +45,12 @@ impl Worker<'_> {
         let Node { position, ply, .. } = *node;
         let is_root = PV && ply == Ply::ROOT;
         let context = self.quiet_context(mode, node);
-        let hash_move = if is_root {
+        let tt_move = if is_root {
             self.root.first_move()
         } else {
             node.entry.and_then(|entry| entry.best_move)
         };
-        let mut picker = Picker::new(mode, hash_move, self.frame(ply).killer);
+        let mut picker = MovePicker::new(mode, tt_move, self.stack(ply).killer);
         let (mut window, mut best) =
             (node.query.window, Best { score: -Score::INFINITE, mv: None });
         let (mut number, mut improvements, mut failures) = (0, 0, Failures::new());
@@ -60,7 +60,7 @@ impl Worker<'_> {
                 continue;
             }
             number += 1;
-            self.table.prefetch(position.likely_key_after(mv));
+            self.tt.prefetch(position.likely_key_after(mv));
             let candidate = self.candidate(position, &context, mv, number, improvements);
             // Until some move avoids being mated, a skipped one could be the only defence.
             if !is_root
@@ -73,7 +73,7 @@ impl Worker<'_> {
                 Singularity::Extend(plies) => node.query.depth - 1 + plies,
                 Singularity::MultiCut(score) => return Ok(Verdict::Guessed(score)),
             };
-            self.frame(ply).quiet = (!candidate.is_noisy).then(|| context.key(position, mv));
+            self.stack(ply).quiet = (!candidate.is_noisy).then(|| context.key(position, mv));
             if is_root {
                 self.start_root_move(mv, number);
             }
@@ -83,14 +83,14 @@ impl Worker<'_> {
             if score > window.alpha {
                 best.mv = Some(mv);
                 if PV {
-                    self.adopt_line(ply, mv);
+                    self.update_pv(ply, mv);
                 }
             }
             if is_root {
                 self.finish_root_move(mv, score, window, best.score)?;
             }
             if score >= window.beta {
-                self.learn_from_cutoff(mode, node, &context, candidate, &failures);
+                self.update_histories(mode, node, &context, candidate, &failures);
                 break;
             }
             if score > window.alpha {
@@ -105,15 +105,15 @@ impl Worker<'_> {
         } else if !PV && best.score >= window.beta && mode.uses(Technique::NodePruning) {
             best.score = temper(best.score, window.beta, node.query.depth);
         } else if best.mv.is_none() {
-            self.learn_from_failing_low(mode, node);
+            self.update_after_fail_low(mode, node);
         }
         Ok(Verdict::Searched(best))
     }
 
     #[inline(always)]
     pub fn quiet_context(&mut self, mode: impl Mode, node: &Node) -> QuietContext {
-        let earlier = [1, 2, 4].map(|plies| self.frame(node.ply.back(plies)).arrival);
-        let pawns = node.assessment.map_or(0, |assessment| assessment.slots.pawns() as u8);
+        let earlier = [1, 2, 4].map(|plies| self.stack(node.ply.back(plies)).piece_to);
+        let pawns = node.static_eval.map_or(0, |static_eval| static_eval.keys.pawns() as u8);
         QuietContext::new(mode.cpu(), node.position.board(), pawns, earlier)
     }
 
@@ -189,15 +189,15 @@ impl Worker<'_> {
         let (window, ply) = (-Window::above(alpha), node.ply.next());
         let is_late = mode.uses(Technique::Reductions)
             && candidate.number > 1
-            && node.query.depth >= tuned::reduction_depth();
+            && node.query.depth >= tuned::lmr_depth();
         if is_late {
-            let cutoffs = self.frame(ply).cutoffs;
-            let plies = reduction::late_move::<PV>(node, candidate, child.is_check(), cutoffs);
+            let cutoffs = self.stack(ply).cutoffs;
+            let plies = lmr::lmr::<PV>(node, candidate, child.is_check(), cutoffs);
             let reduced = (*depth - plies).max(Depth::ONE);
-            self.frame(node.ply).reduction = (depth.plies() - reduced.plies()) as i8;
+            self.stack(node.ply).reduction = (depth.plies() - reduced.plies()) as i8;
             let score =
                 -self.search::<false>(mode, child, ply, Query::new(window, reduced, true))?;
-            self.frame(node.ply).reduction = 0;
+            self.stack(node.ply).reduction = 0;
             if score <= alpha {
                 return Ok(score);
             }
@@ -208,10 +208,10 @@ impl Worker<'_> {
                 return Ok(score);
             }
         }
-        let query = Query::new(window, *depth, !node.query.expects_cutoff);
+        let query = Query::new(window, *depth, !node.query.cut_node);
         let score = -self.search::<false>(mode, child, ply, query)?;
         if is_late {
-            self.learn_from_second_look(mode, node, score > alpha);
+            self.update_after_re_search(mode, node, score > alpha);
         }
         Ok(score)
     }

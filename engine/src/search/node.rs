@@ -1,13 +1,13 @@
-//! The search of one position, as a list of steps. `PV` marks nodes that may lie on the best line.
+//! The search of one position, as a list of steps. `PV` marks principal variation nodes.
 
 use plyometer_movegen::cpu::Cpu;
 use plyometer_movegen::{Move, Position};
 
 use super::control::Searched;
-use super::correction::Slots;
+use super::correction::CorrectionKeys;
 use super::mode::{Mode, Technique};
 use super::moves::Verdict;
-use super::table::Entry;
+use super::tt::TtEntry;
 use super::worker::Worker;
 use crate::depth::{Depth, Ply};
 use crate::score::{Bound, Score, Window};
@@ -24,30 +24,30 @@ pub struct Query {
     pub window: Window,
     pub depth: Depth,
     /// Whether the node is expected to fail high.
-    pub expects_cutoff: bool,
+    pub cut_node: bool,
     /// A move to leave out, to learn whether it is singular.
     pub excluded: Option<Move>,
 }
 
 impl Query {
     #[inline(always)]
-    pub fn new(window: Window, depth: Depth, expects_cutoff: bool) -> Self {
-        Self { window, depth, expects_cutoff, excluded: None }
+    pub fn new(window: Window, depth: Depth, cut_node: bool) -> Self {
+        Self { window, depth, cut_node, excluded: None }
     }
 }
 
 /// The evaluation of a position that is not in check.
 #[derive(Clone, Copy)]
-pub struct Assessment {
+pub struct StaticEval {
     /// As the evaluator gave it.
     pub raw: Score,
     /// After correction history and the fifty-move clock.
     pub corrected: Score,
-    /// That, or the table's score where it is a better guess.
+    /// That, or the TT's score where it is a better guess.
     pub expected: Score,
-    pub slots: Slots,
+    pub keys: CorrectionKeys,
     /// The size of the correction: how hard the position is to judge.
-    pub doubt: i32,
+    pub complexity: i32,
 }
 
 /// What is known of a node before its moves are searched.
@@ -55,12 +55,12 @@ pub struct Node<'a> {
     pub position: &'a Position,
     pub ply: Ply,
     pub query: Query,
-    pub entry: Option<Entry>,
-    pub assessment: Option<Assessment>,
+    pub entry: Option<TtEntry>,
+    pub static_eval: Option<StaticEval>,
     /// Whether the evaluation has risen since this side's last move.
     pub improving: bool,
-    /// Whether the node is, or once was, on the best line.
-    pub principal: bool,
+    /// Whether the node is, or once was, on the PV.
+    pub tt_pv: bool,
 }
 
 /// The result of searching a node's moves.
@@ -81,7 +81,7 @@ impl Worker<'_> {
         query: Query,
     ) -> Searched {
         if query.depth <= 0 {
-            return self.quiesce::<PV>(mode, position, ply, query.window);
+            return self.qsearch::<PV>(mode, position, ply, query.window);
         }
         mode.cpu().run(
             #[inline(always)]
@@ -103,7 +103,7 @@ impl Worker<'_> {
             if let Some(score) = self.score_by_rule(mode, position, ply) {
                 return Ok(score);
             }
-            if let Some(score) = narrow_to_possible_mates(mode, &mut query.window, ply) {
+            if let Some(score) = mate_distance_pruning(mode, &mut query.window, ply) {
                 return Ok(score);
             }
         }
@@ -112,10 +112,9 @@ impl Worker<'_> {
             return Ok(Score::DRAW);
         }
 
-        let entry = self.table.probe(position.key(), ply);
+        let entry = self.tt.probe(position.key(), ply);
         if query.excluded.is_none() && !is_root {
-            if !PV
-                && let Some(score) = table_cutoff(mode, position, entry, query.depth, query.window)
+            if !PV && let Some(score) = tt_cutoff(mode, position, entry, query.depth, query.window)
             {
                 return Ok(score);
             }
@@ -124,21 +123,21 @@ impl Worker<'_> {
             }
         }
 
-        let mut node = self.assess_node::<PV>(mode, position, ply, query, entry);
-        self.learn_from_evaluation(mode, &node);
-        self.frame(ply.next().next()).cutoffs = 0;
-        self.reconsider_reduction(mode, &mut node);
+        let mut node = self.evaluate_node::<PV>(mode, position, ply, query, entry);
+        self.update_by_static_eval(mode, &node);
+        self.stack(ply.next().next()).cutoffs = 0;
+        self.hindsight_reduction(mode, &mut node);
         if !PV && let Some(score) = self.prune_node(mode, &node)? {
             return Ok(score);
         }
-        reduce_unknown_node::<PV>(mode, &mut node);
+        internal_iterative_reduction::<PV>(mode, &mut node);
 
         let best = match self.search_moves::<PV>(mode, &node)? {
             Verdict::Searched(best) => best,
             Verdict::Guessed(score) => return Ok(score),
         };
         if query.excluded.is_none() && !(is_root && self.root.is_restricted()) {
-            self.learn_correction(mode, &node, best);
+            self.update_correction_history(mode, &node, best);
             self.store(&node, best);
         }
         Ok(best.score)
@@ -147,7 +146,7 @@ impl Worker<'_> {
     #[inline(always)]
     pub fn enter<const PV: bool>(&mut self, ply: Ply) {
         if PV {
-            self.clear_line(ply);
+            self.clear_pv(ply);
             self.root.reach(ply);
         }
     }
@@ -164,14 +163,14 @@ impl Worker<'_> {
         mode.uses(Technique::NodePruning)
             && query.window.beta <= Score::DRAW
             && query.excluded.is_none()
-            && self.can_repeat(mode, position, ply)
+            && self.has_upcoming_repetition(mode, position, ply)
     }
 
     /// The evaluation now shows whether the reduced move that led here was as poor as it seemed.
     #[inline(always)]
-    fn reconsider_reduction(&mut self, mode: impl Mode, node: &mut Node) {
-        let parent = self.frame(node.ply.back(1));
-        if let (Some(before), Some(now)) = (parent.evaluation, node.assessment)
+    fn hindsight_reduction(&mut self, mode: impl Mode, node: &mut Node) {
+        let parent = self.stack(node.ply.back(1));
+        if let (Some(before), Some(now)) = (parent.evaluation, node.static_eval)
             && mode.uses(Technique::Reductions)
             && node.query.excluded.is_none()
         {
@@ -185,51 +184,56 @@ impl Worker<'_> {
     }
 
     #[inline(always)]
-    pub fn assess_node<'p, const PV: bool>(
+    pub fn evaluate_node<'p, const PV: bool>(
         &mut self,
         mode: impl Mode,
         position: &'p Position,
         ply: Ply,
         query: Query,
-        entry: Option<Entry>,
+        entry: Option<TtEntry>,
     ) -> Node<'p> {
         if let Some(mv) = entry.and_then(|entry| entry.best_move)
             && position.piece_at(mv.from()).is_some()
         {
-            self.table.prefetch(position.likely_key_after(mv));
+            self.tt.prefetch(position.likely_key_after(mv));
         }
-        let assessment =
-            if position.is_check() { None } else { Some(self.assess(mode, position, ply, entry)) };
-        let evaluation = assessment.map(|assessment| assessment.corrected);
-        let earlier = self.frame(ply.back(2)).evaluation.or(self.frame(ply.back(4)).evaluation);
-        self.frame(ply).evaluation = evaluation;
-        self.frame(ply.next()).killer = None;
-        let principal = PV || entry.is_some_and(|entry| entry.was_principal);
-        Node { position, ply, query, entry, assessment, improving: evaluation > earlier, principal }
+        let static_eval = if position.is_check() {
+            None
+        } else {
+            Some(self.static_eval(mode, position, ply, entry))
+        };
+        let evaluation = static_eval.map(|static_eval| static_eval.corrected);
+        let earlier = self.stack(ply.back(2)).evaluation.or(self.stack(ply.back(4)).evaluation);
+        self.stack(ply).evaluation = evaluation;
+        self.stack(ply.next()).killer = None;
+        let tt_pv = PV || entry.is_some_and(|entry| entry.tt_pv);
+        Node { position, ply, query, entry, static_eval, improving: evaluation > earlier, tt_pv }
     }
 
     #[inline(always)]
-    fn assess(
+    fn static_eval(
         &mut self,
         mode: impl Mode,
         position: &Position,
         ply: Ply,
-        entry: Option<Entry>,
-    ) -> Assessment {
-        let slots =
-            Slots::of(position.board(), [1, 2].map(|plies| self.frame(ply.back(plies)).arrival));
-        let correction = self.corrections.get(slots);
+        entry: Option<TtEntry>,
+    ) -> StaticEval {
+        let keys = CorrectionKeys::of(
+            position.board(),
+            [1, 2].map(|plies| self.stack(ply.back(plies)).piece_to),
+        );
+        let correction = self.corrections.get(keys);
         let raw = match entry.and_then(|entry| entry.evaluation) {
             Some(stored) => stored,
             None => self.evaluator.evaluate(mode.cpu(), position, ply),
         };
         if eval::is_sure(raw) {
-            return Assessment { raw, corrected: raw, expected: raw, slots, doubt: 0 };
+            return StaticEval { raw, corrected: raw, expected: raw, keys, complexity: 0 };
         }
         let freshness = FADING_PLIES - i32::from(position.halfmove_clock().min(100));
         let corrected = Score::estimate(raw.units() * freshness / FADING_PLIES + correction);
         let expected = match entry {
-            Some(Entry { score, bound, .. })
+            Some(TtEntry { score, bound, .. })
                 if mode.uses(Technique::HashCutoffs)
                     && !score.is_decisive()
                     && bound.settles(score, corrected) =>
@@ -238,20 +242,20 @@ impl Worker<'_> {
             }
             _ => corrected,
         };
-        Assessment { raw, corrected, expected, slots, doubt: correction.abs() }
+        StaticEval { raw, corrected, expected, keys, complexity: correction.abs() }
     }
 
     #[inline(always)]
     pub fn store(&self, node: &Node, best: Best) {
-        let entry = Entry {
+        let entry = TtEntry {
             best_move: best.mv,
             score: best.score,
             bound: node.query.window.bound(best.score),
             depth: node.query.depth,
-            evaluation: node.assessment.map(|assessment| assessment.raw),
-            was_principal: node.principal,
+            evaluation: node.static_eval.map(|static_eval| static_eval.raw),
+            tt_pv: node.tt_pv,
         };
-        self.table.store(node.position.key(), node.ply, entry);
+        self.tt.store(node.position.key(), node.ply, entry);
     }
 
     /// A tablebase win is a lower bound, since a mate would score higher, and a loss an upper one.
@@ -268,7 +272,7 @@ impl Worker<'_> {
 
 /// No score here can beat mating on the next move, or be worse than being mated now.
 #[inline(always)]
-fn narrow_to_possible_mates(mode: impl Mode, window: &mut Window, ply: Ply) -> Option<Score> {
+fn mate_distance_pruning(mode: impl Mode, window: &mut Window, ply: Ply) -> Option<Score> {
     if mode.uses(Technique::AlphaBeta) {
         window.alpha = window.alpha.max(-Score::mate_at(ply));
         window.beta = window.beta.min(Score::mate_at(ply.next()));
@@ -277,14 +281,14 @@ fn narrow_to_possible_mates(mode: impl Mode, window: &mut Window, ply: Ply) -> O
 }
 
 #[inline(always)]
-pub fn table_cutoff(
+pub fn tt_cutoff(
     mode: impl Mode,
     position: &Position,
-    entry: Option<Entry>,
+    entry: Option<TtEntry>,
     depth: Depth,
     window: Window,
 ) -> Option<Score> {
-    let Entry { score, bound, depth: stored_depth, .. } = entry?;
+    let TtEntry { score, bound, depth: stored_depth, .. } = entry?;
     let is_usable = mode.uses(Technique::HashCutoffs)
         && stored_depth >= depth
         && position.halfmove_clock() < TRUSTED_HALFMOVE_CLOCK
@@ -292,13 +296,13 @@ pub fn table_cutoff(
     is_usable.then_some(score)
 }
 
-/// Without a hash move the ordering will be poor, so a cheaper search finds one for next time.
+/// IIR: without a TT move the ordering will be poor, so a cheaper search finds one for next time.
 #[inline(always)]
-fn reduce_unknown_node<const PV: bool>(mode: impl Mode, node: &mut Node) {
+fn internal_iterative_reduction<const PV: bool>(mode: impl Mode, node: &mut Node) {
     if mode.uses(Technique::Reductions)
-        && (PV || node.query.expects_cutoff)
+        && (PV || node.query.cut_node)
         && node.ply != Ply::ROOT
-        && node.query.depth >= tuned::unknown_node_depth()
+        && node.query.depth >= tuned::iir_depth()
         && node.entry.is_none_or(|entry| entry.best_move.is_none())
     {
         node.query.depth = node.query.depth - 1;

@@ -1,26 +1,26 @@
 //! ProbCut: what beats beta by far in a shallow search will probably beat it in a deep one.
 
 use super::control::Searched;
-use super::exchange;
 use super::history::QuietContext;
 use super::mode::{Mode, Technique};
-use super::node::{Assessment, Best, Node, Query};
-use super::picker::Picker;
+use super::move_picker::MovePicker;
+use super::node::{Best, Node, Query, StaticEval};
+use super::see;
 use super::worker::Worker;
 use crate::score::{Bound, Score, Window};
 use crate::tunables as tuned;
 
 /// The cutoff that a stored shallow search already gives.
 #[inline(always)]
-pub fn by_table(mode: impl Mode, node: &Node) -> Option<Score> {
-    let bar = node.query.window.beta + tuned::probcut_table_margin();
+pub fn by_tt(mode: impl Mode, node: &Node) -> Option<Score> {
+    let probcut_beta = node.query.window.beta + tuned::probcut_tt_margin();
     let entry = node.entry?;
     let is_enough = mode.uses(Technique::NodePruning)
         && entry.bound != Bound::Upper
         && entry.depth >= node.query.depth - tuned::probcut_reduction()
-        && entry.score >= bar
+        && entry.score >= probcut_beta
         && !entry.score.is_decisive();
-    is_enough.then_some(bar)
+    is_enough.then_some(probcut_beta)
 }
 
 impl Worker<'_> {
@@ -30,37 +30,37 @@ impl Worker<'_> {
         &mut self,
         mode: impl Mode,
         node: &Node,
-        assessment: Assessment,
+        static_eval: StaticEval,
     ) -> Searched<Option<Score>> {
-        let Query { window, depth, expects_cutoff, .. } = node.query;
+        let Query { window, depth, cut_node, .. } = node.query;
         let margin =
             tuned::probcut_margin() - i32::from(node.improving) * tuned::probcut_improving();
-        let bar = window.beta + margin;
+        let probcut_beta = window.beta + margin;
         if !mode.uses(Technique::NodePruning)
             || depth < tuned::probcut_depth()
-            || bar.is_decisive()
-            || node.entry.is_some_and(|entry| entry.score < bar)
+            || probcut_beta.is_decisive()
+            || node.entry.is_some_and(|entry| entry.score < probcut_beta)
         {
             return Ok(None);
         }
-        let (position, ply, raised) = (node.position, node.ply, Window::above(bar - 1));
+        let (position, ply, raised) = (node.position, node.ply, Window::above(probcut_beta - 1));
         let reduced = depth - tuned::probcut_reduction();
-        let mut picker = Picker::new(mode, node.entry.and_then(|entry| entry.best_move), None);
+        let mut picker = MovePicker::new(mode, node.entry.and_then(|entry| entry.best_move), None);
         picker.skip_quiets();
-        self.frame(ply).quiet = None;
+        self.stack(ply).quiet = None;
         while let Some(mv) = picker.next(mode, position, self.history, &QuietContext::BLANK) {
-            if !exchange::gains_at_least(mode.cpu(), position, mv, bar - assessment.corrected) {
+            if !see::see_ge(mode.cpu(), position, mv, probcut_beta - static_eval.corrected) {
                 continue;
             }
             let mut child = *position;
             self.play(&mut child, ply, mv)?;
-            let mut score = -self.quiesce::<false>(mode, &child, ply.next(), -raised)?;
-            if score >= bar && reduced > 0 {
-                let reply = Query::new(-raised, reduced, !expects_cutoff);
+            let mut score = -self.qsearch::<false>(mode, &child, ply.next(), -raised)?;
+            if score >= probcut_beta && reduced > 0 {
+                let reply = Query::new(-raised, reduced, !cut_node);
                 score = -self.search::<false>(mode, &child, ply.next(), reply)?;
             }
-            if score >= bar {
-                let query = Query::new(raised, reduced + 1, expects_cutoff);
+            if score >= probcut_beta {
+                let query = Query::new(raised, reduced + 1, cut_node);
                 self.store(&Node { query, ..*node }, Best { score, mv: Some(mv) });
                 return Ok(Some(if score.is_decisive() { score } else { score - margin }));
             }
@@ -76,7 +76,7 @@ mod tests {
 
     use super::*;
     use crate::depth::{Depth, Ply};
-    use crate::search::table::Entry;
+    use crate::search::tt::TtEntry;
     use crate::search::worker::with_worker;
 
     /// Whether ProbCut cuts off a position whose evaluation just reaches beta.
@@ -84,10 +84,11 @@ mod tests {
         let position = Position::from_fen(fen, Variant::Standard).unwrap();
         with_worker(position, |worker| {
             let query = Query::new(Window::FULL, Depth::new(8), true);
-            let mut node = worker.assess_node::<false>(Portable, &position, Ply::ROOT, query, None);
-            let assessment = node.assessment.unwrap();
-            node.query.window = Window::above(assessment.corrected - 1);
-            let cutoff = worker.probcut(Portable, &node, assessment).ok().unwrap();
+            let mut node =
+                worker.evaluate_node::<false>(Portable, &position, Ply::ROOT, query, None);
+            let static_eval = node.static_eval.unwrap();
+            node.query.window = Window::above(static_eval.corrected - 1);
+            let cutoff = worker.probcut(Portable, &node, static_eval).ok().unwrap();
             cutoff.is_some_and(|score| score >= node.query.window.beta)
         })
     }
@@ -108,25 +109,25 @@ mod tests {
                 ply: Ply::ROOT.next(),
                 query,
                 entry: Some(entry),
-                assessment: None,
+                static_eval: None,
                 improving: false,
-                principal: false,
+                tt_pv: false,
             };
-            by_table(Portable, &node)
+            by_tt(Portable, &node)
         };
-        let bar = query.window.beta + tuned::probcut_table_margin();
-        let barely = Entry {
+        let probcut_beta = query.window.beta + tuned::probcut_tt_margin();
+        let barely = TtEntry {
             best_move: None,
-            score: bar,
+            score: probcut_beta,
             bound: Bound::Lower,
             depth: query.depth - tuned::probcut_reduction(),
             evaluation: None,
-            was_principal: false,
+            tt_pv: false,
         };
-        assert_eq!(cutoff(barely), Some(bar));
-        assert_eq!(cutoff(Entry { score: bar + 500, ..barely }), Some(bar));
-        assert_eq!(cutoff(Entry { score: bar - 1, ..barely }), None);
-        assert_eq!(cutoff(Entry { depth: barely.depth - 1, ..barely }), None);
-        assert_eq!(cutoff(Entry { bound: Bound::Upper, ..barely }), None);
+        assert_eq!(cutoff(barely), Some(probcut_beta));
+        assert_eq!(cutoff(TtEntry { score: probcut_beta + 500, ..barely }), Some(probcut_beta));
+        assert_eq!(cutoff(TtEntry { score: probcut_beta - 1, ..barely }), None);
+        assert_eq!(cutoff(TtEntry { depth: barely.depth - 1, ..barely }), None);
+        assert_eq!(cutoff(TtEntry { bound: Bound::Upper, ..barely }), None);
     }
 }

@@ -3,14 +3,14 @@
 use plyometer_movegen::{Position, Role};
 
 use super::control::Searched;
-use super::exchange;
-use super::history::Arrival;
+use super::history::PieceTo;
 use super::mode::{Mode, Technique};
+use super::move_picker::MovePicker;
 use super::moves::Candidate;
-use super::node::{Assessment, Node, Query};
-use super::picker::Picker;
+use super::node::{Node, Query, StaticEval};
+use super::see;
 use super::worker::Worker;
-use super::{hunt, probcut, reduction};
+use super::{hunt, lmr, probcut};
 use crate::score::{Score, Window};
 use crate::tunables as tuned;
 
@@ -22,72 +22,71 @@ impl Worker<'_> {
         if excluded.is_some() || window.beta.is_decisive() || hunt::is_hunted(window) {
             return Ok(None);
         }
-        if let Some(score) = probcut::by_table(mode, node) {
+        if let Some(score) = probcut::by_tt(mode, node) {
             return Ok(Some(score));
         }
-        let Some(assessment) = node.assessment else { return Ok(None) };
+        let Some(static_eval) = node.static_eval else { return Ok(None) };
         if mode.uses(Technique::NodePruning) {
-            if let Some(score) = reverse_futility(node, assessment) {
+            if let Some(score) = reverse_futility_pruning(node, static_eval) {
                 return Ok(Some(score));
             }
-            if let Some(score) = self.razor(mode, node, assessment)? {
+            if let Some(score) = self.razoring(mode, node, static_eval)? {
                 return Ok(Some(score));
             }
         }
-        match self.null_move(mode, node, assessment)? {
-            None => self.probcut(mode, node, assessment),
+        match self.null_move_pruning(mode, node, static_eval)? {
+            None => self.probcut(mode, node, static_eval),
             score => Ok(score),
         }
     }
 
     /// Far below alpha, only a capture could help.
     #[inline(always)]
-    fn razor(
+    fn razoring(
         &mut self,
         mode: impl Mode,
         node: &Node,
-        assessment: Assessment,
+        static_eval: StaticEval,
     ) -> Searched<Option<Score>> {
         let Query { window, depth, .. } = node.query;
         if depth > tuned::razoring_depth()
             || hunt::is_hunting(window)
-            || assessment.expected + tuned::razoring_margin() * depth.plies() > window.alpha
+            || static_eval.expected + tuned::razoring_margin() * depth.plies() > window.alpha
         {
             return Ok(None);
         }
-        let score = self.quiesce::<false>(mode, node.position, node.ply, window)?;
+        let score = self.qsearch::<false>(mode, node.position, node.ply, window)?;
         Ok((score <= window.alpha).then_some(score))
     }
 
-    /// If passing keeps the score above beta, so will some move, unless this is zugzwang.
+    /// NMP: if passing keeps the score above beta, so will some move, unless this is zugzwang.
     #[inline(always)]
-    fn null_move(
+    fn null_move_pruning(
         &mut self,
         mode: impl Mode,
         node: &Node,
-        assessment: Assessment,
+        static_eval: StaticEval,
     ) -> Searched<Option<Score>> {
-        let Query { window, depth, expects_cutoff, .. } = node.query;
+        let Query { window, depth, cut_node, .. } = node.query;
         if !mode.uses(Technique::NullMove)
-            || depth < tuned::null_move_depth()
-            || assessment.expected.min(assessment.corrected)
+            || depth < tuned::nmp_depth()
+            || static_eval.expected.min(static_eval.corrected)
                 < window.beta
-                    + (tuned::null_move_margin() - tuned::null_move_margin_slope() * depth.plies())
-                        .max(0)
-            || !expects_cutoff
-            || self.frame(node.ply.back(1)).arrival == Arrival::NONE
+                    + (tuned::nmp_margin() - tuned::nmp_margin_slope() * depth.plies()).max(0)
+            || !cut_node
+            || self.stack(node.ply.back(1)).piece_to == PieceTo::NONE
             || node.ply.index() < self.first_null_move_ply
-            || !has_pieces(node.position)
+            || !has_non_pawn_material(node.position)
         {
             return Ok(None);
         }
-        let lead = (assessment.expected - window.beta) / tuned::null_move_lead_divisor();
+        let lead = (static_eval.expected - window.beta) / tuned::nmp_eval_divisor();
         let reduced = depth
-            - tuned::null_move_reduction()
-            - depth.plies() / tuned::null_move_depth_divisor()
-            - lead.min(tuned::null_move_lead_limit());
+            - tuned::nmp_reduction()
+            - depth.plies() / tuned::nmp_depth_divisor()
+            - lead.min(tuned::nmp_eval_limit());
         let mut child = *node.position;
-        self.pass(&mut child, node.ply)?;
+        self.make_null_move(&mut child, node.ply)?;
         let reply = Query::new(-window, reduced, false);
         let score = -self.search::<false>(mode, &child, node.ply.next(), reply)?;
         if score < window.beta {
@@ -95,7 +94,7 @@ impl Worker<'_> {
         }
         // A mate that needs a pass is no mate.
         let score = if score.is_win() { window.beta } else { score };
-        if depth < tuned::null_move_verification_depth() || self.first_null_move_ply > 0 {
+        if depth < tuned::nmp_verification_depth() || self.first_null_move_ply > 0 {
             return Ok(Some(score));
         }
         self.first_null_move_ply = node.ply.index() + reduced.plies().max(1) as usize;
@@ -106,49 +105,50 @@ impl Worker<'_> {
     }
 }
 
-/// Far above beta, the opponent is unlikely to catch up in the plies that remain.
+/// RFP: far above beta, the opponent is unlikely to catch up in the plies that remain.
 #[inline(always)]
-fn reverse_futility(node: &Node, assessment: Assessment) -> Option<Score> {
+fn reverse_futility_pruning(node: &Node, static_eval: StaticEval) -> Option<Score> {
     let Query { window: Window { beta, .. }, depth, .. } = node.query;
-    let margin = tuned::reverse_futility_margin() * (depth.plies() - i32::from(node.improving))
-        + assessment.doubt * tuned::reverse_futility_doubt_percent() / 100;
-    (depth <= tuned::reverse_futility_depth() && assessment.expected - margin >= beta)
-        .then(|| assessment.expected.midpoint(beta))
+    let margin = tuned::rfp_margin() * (depth.plies() - i32::from(node.improving))
+        + static_eval.complexity * tuned::rfp_complexity_percent() / 100;
+    (depth <= tuned::rfp_depth() && static_eval.expected - margin >= beta)
+        .then(|| static_eval.expected.midpoint(beta))
 }
 
-/// Whether to skip a move. May also tell `picker` to skip all remaining quiet moves.
+/// Whether late move (LMP), history, futility or SEE pruning skips a move. May also tell `picker`
+/// to skip all remaining quiet moves.
 #[inline(always)]
 pub fn prunes_move(
     mode: impl Mode,
     node: &Node,
     candidate: Candidate,
     window: Window,
-    picker: &mut Picker,
+    picker: &mut MovePicker,
 ) -> bool {
-    if !mode.uses(Technique::MovePruning) || !has_pieces(node.position) {
+    if !mode.uses(Technique::MovePruning) || !has_non_pawn_material(node.position) {
         return false;
     }
     let depth = node.query.depth.plies();
-    let early_moves = tuned::late_move_base() + depth * depth;
+    let lmp_threshold = tuned::lmp_base() + depth * depth;
     if hunt::is_hunting(window) {
-        return candidate.number >= early_moves / 2 && !hunt::is_forcing(node.position, candidate);
+        return candidate.number >= lmp_threshold / 2
+            && !hunt::is_forcing(node.position, candidate);
     }
-    if candidate.number >= early_moves >> u32::from(!node.improving) {
+    if candidate.number >= lmp_threshold >> u32::from(!node.improving) {
         picker.skip_quiets();
     }
     let falls_short = |hope: i32| {
-        node.assessment.is_some_and(|assessment| assessment.corrected + hope <= window.alpha)
+        node.static_eval.is_some_and(|static_eval| static_eval.corrected + hope <= window.alpha)
     };
     let tolerated_loss = if candidate.is_noisy {
         let hope = tuned::noisy_futility_margin() * depth;
         if picker.is_at_bad_noisy() && depth <= tuned::noisy_futility_depth() && falls_short(hope) {
             return true;
         }
-        tuned::noisy_exchange_margin() * depth
-            + candidate.history / tuned::noisy_exchange_history_divisor()
+        tuned::see_noisy_margin() * depth + candidate.history / tuned::see_noisy_history_divisor()
     } else {
-        let reduced = reduction::expected_depth(node, candidate).plies();
-        let is_calm = node.assessment.is_some() && !candidate.checks_safely;
+        let reduced = lmr::lmr_depth(node, candidate).plies();
+        let is_calm = node.static_eval.is_some() && !candidate.checks_safely;
         if is_calm
             && reduced <= tuned::history_pruning_depth()
             && candidate.history < -tuned::history_pruning_margin() * depth
@@ -160,14 +160,14 @@ pub fn prunes_move(
             picker.skip_quiets();
             return true;
         }
-        tuned::quiet_exchange_margin() * reduced * reduced
+        tuned::see_quiet_margin() * reduced * reduced
     };
-    !exchange::gains_at_least(mode.cpu(), node.position, candidate.mv, -tolerated_loss)
+    !see::see_ge(mode.cpu(), node.position, candidate.mv, -tolerated_loss)
 }
 
 /// With only king and pawns, zugzwang is common and every move counts.
 #[inline(always)]
-fn has_pieces(position: &Position) -> bool {
+fn has_non_pawn_material(position: &Position) -> bool {
     let board = position.board();
     (board.side(position.turn()) & !board.role(Role::Pawn)).has_several()
 }

@@ -3,7 +3,7 @@
 use plyometer_movegen::{Move, MoveKind, Position};
 
 use super::mode::Mode;
-use super::worker::{Frame, Worker};
+use super::worker::{StackEntry, Worker};
 use crate::depth::Ply;
 
 impl Worker<'_> {
@@ -11,12 +11,12 @@ impl Worker<'_> {
     /// One from the root or before it must already have occurred twice.
     #[inline(always)]
     pub fn is_repetition(&self, ply: Ply) -> bool {
-        let Frame { key, reversible_plies, .. } = self.frames[ply.index()];
+        let StackEntry { key, reversible_plies, .. } = self.stack[ply.index()];
         let (earlier, mut seen_before_root) = (self.game.earlier_keys(), false);
         let mut distance = 4;
         while distance <= usize::from(reversible_plies) {
             let old = match ply.index().checked_sub(distance) {
-                Some(index) => self.frames[index].key,
+                Some(index) => self.stack[index].key,
                 None => earlier[earlier.len() + ply.index() - distance],
             };
             if old == key {
@@ -32,11 +32,11 @@ impl Worker<'_> {
 
     /// Whether one move returns to a position from inside the tree, which secures a draw.
     #[inline(always)]
-    pub fn can_repeat(&self, mode: impl Mode, position: &Position, ply: Ply) -> bool {
-        let Frame { occupied, reversible_plies, .. } = self.frames[ply.index()];
+    pub fn has_upcoming_repetition(&self, mode: impl Mode, position: &Position, ply: Ply) -> bool {
+        let StackEntry { occupied, reversible_plies, .. } = self.stack[ply.index()];
         let mut distance = 3;
         while distance <= usize::from(reversible_plies) && distance < ply.index() {
-            let old = &self.frames[ply.index() - distance];
+            let old = &self.stack[ply.index() - distance];
             let (left, entered) = (old.occupied & !occupied, occupied & !old.occupied);
             if !left.has_several()
                 && let (Some(from), Some(to)) = (entered.first(), left.first())
@@ -82,7 +82,7 @@ mod tests {
                     keys.push(position.key());
                     let returns = |&mv: &Move| keys.contains(&position.after(mv).key());
                     let expected = position.legal_moves().iter().any(returns);
-                    assert_eq!(worker.can_repeat(Portable, &position, ply), expected);
+                    assert_eq!(worker.has_upcoming_repetition(Portable, &position, ply), expected);
                     seen += u32::from(expected);
                 }
             }

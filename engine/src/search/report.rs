@@ -9,13 +9,14 @@ use crate::depth::Depth;
 use crate::game::{Game, is_checkmate};
 use crate::score::{Bound, Score};
 
-/// A root move and the play that is expected to follow it.
+/// A principal variation (PV): a root move and the play that is expected to follow it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Line {
+pub struct PvLine {
     /// The iteration that found it.
     pub depth: Depth,
     /// The furthest ply that a best line reached in that iteration.
+    #[doc(alias = "seldepth")]
     pub selective_depth: usize,
     /// Its worth to the side to move.
     pub score: Score,
@@ -27,7 +28,7 @@ pub struct Line {
     pub moves: Vec<Move>,
 }
 
-impl Line {
+impl PvLine {
     /// Calls a mate score exact only if the line really ends in that mate.
     pub(super) fn verify_mate(&mut self, game: &Game) {
         let Some(plies) = self.score.mate_in_plies() else { return };
@@ -42,14 +43,16 @@ impl Line {
 /// The work done so far, by all threads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Effort {
+pub struct SearchStats {
     /// The moves made.
     pub nodes: u64,
     /// The time since the clock started.
     pub elapsed: Duration,
-    /// The thousandths of the table that this search has filled.
+    /// The thousandths of the TT that this search has filled.
+    #[doc(alias = "hashfull")]
     pub table_permille: u32,
     /// The successful tablebase probes.
+    #[doc(alias = "tbhits")]
     pub tablebase_hits: u64,
 }
 
@@ -58,7 +61,7 @@ pub struct Effort {
 #[non_exhaustive]
 pub enum Event<'a> {
     /// The best lines, best first. The last such event names the move that is played.
-    Lines(&'a [Line], Effort),
+    Lines(&'a [PvLine], SearchStats),
     /// A long search has started on a root move.
     RootMove {
         /// The iteration.
@@ -73,9 +76,9 @@ pub enum Event<'a> {
 /// The end of a search.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Conclusion {
+pub struct SearchResult {
     /// The best line, unless there is no legal move.
-    pub best: Option<Line>,
+    pub best: Option<PvLine>,
     /// The moves made by all threads.
     pub nodes: u64,
     /// How the time was spent, if there was a budget.

@@ -9,8 +9,8 @@ use plyometer_movegen::Move;
 use super::control::Searched;
 use super::mode::{Mode, Technique};
 use super::node::Query;
-use super::report::{Effort, Event, Line};
-use super::tablebase::Prospect;
+use super::report::{Event, PvLine, SearchStats};
+use super::tablebase::TbRank;
 use super::worker::Worker;
 use crate::depth::{Depth, Ply};
 use crate::score::{Bound, Score, Window};
@@ -23,7 +23,7 @@ const DETAIL_AFTER: Duration = Duration::from_secs(3);
 struct RootMove {
     mv: Move,
     /// What tablebases say of it. A move is searched only once all better ones have their lines.
-    prospect: Option<Prospect>,
+    tb_rank: Option<TbRank>,
     nodes: u64,
 }
 
@@ -32,15 +32,15 @@ pub struct Root {
     /// The moves to choose from. Never empty.
     moves: Vec<RootMove>,
     has_every_legal_move: bool,
-    lines_wanted: usize,
+    multi_pv: usize,
     depth: Depth,
     selective_depth: usize,
     /// The lines of the last completed iteration, best first.
-    pub lines: Vec<Line>,
+    pub lines: Vec<PvLine>,
     /// The lines that this iteration has finished.
-    fresh: Vec<Line>,
+    fresh: Vec<PvLine>,
     /// The best candidate for the line being searched.
-    leading: Option<Line>,
+    leading: Option<PvLine>,
     nodes_before_move: u64,
 }
 
@@ -48,18 +48,18 @@ impl Root {
     pub fn new(
         moves: &[Move],
         legal_moves: usize,
-        prospects: Option<&[Prospect]>,
-        lines_wanted: usize,
+        tb_ranks: Option<&[TbRank]>,
+        multi_pv: usize,
     ) -> Self {
         let root_move = |(index, &mv)| RootMove {
             mv,
-            prospect: prospects.map(|prospects| prospects[index]),
+            tb_rank: tb_ranks.map(|tb_ranks| tb_ranks[index]),
             nodes: 0,
         };
         Self {
             moves: moves.iter().enumerate().map(root_move).collect(),
-            has_every_legal_move: moves.len() == legal_moves && prospects.is_none(),
-            lines_wanted: lines_wanted.min(moves.len()),
+            has_every_legal_move: moves.len() == legal_moves && tb_ranks.is_none(),
+            multi_pv: multi_pv.min(moves.len()),
             depth: Depth::ZERO,
             selective_depth: 0,
             lines: Vec::new(),
@@ -95,7 +95,7 @@ impl Root {
             self.moves.iter().filter(|open| self.fresh.iter().all(|line| line.moves[0] != open.mv))
         };
         let is_unbeaten = |found: &RootMove| {
-            found.prospect.is_none() || open().all(|other| other.prospect <= found.prospect)
+            found.tb_rank.is_none() || open().all(|other| other.tb_rank <= found.tb_rank)
         };
         open().find(|open| open.mv == mv).is_some_and(is_unbeaten)
     }
@@ -116,7 +116,7 @@ impl Root {
     /// Keeps a better move from an unfinished iteration, unless that would give up a mate.
     fn salvage(&mut self) {
         let Some(mut line) = self.fresh.drain(..).next().or(self.leading.take()) else { return };
-        let is_news = |old: &Line| {
+        let is_news = |old: &PvLine| {
             old.moves[0] != line.moves[0] && !(old.score.is_win() && old.score > line.score)
         };
         if self.lines.first().is_none_or(is_news) {
@@ -126,14 +126,14 @@ impl Root {
             }
             self.lines.retain(|old| old.moves[0] != line.moves[0]);
             self.lines.insert(0, line);
-            self.lines.truncate(self.lines_wanted);
+            self.lines.truncate(self.multi_pv);
         }
     }
 }
 
 impl Worker<'_> {
     /// Searches ever deeper until `last` or an abort. Leaves at least one line in `root.lines`.
-    pub fn deepen(&mut self, mode: impl Mode, last: Depth) {
+    pub fn iterative_deepening(&mut self, mode: impl Mode, last: Depth) {
         let finished =
             (1..=last.plies().max(1)).try_for_each(|depth| self.iterate(mode, Depth::new(depth)));
         if finished.is_err() {
@@ -142,7 +142,7 @@ impl Worker<'_> {
         if self.root.lines.is_empty() {
             let score = self.evaluator.evaluate(mode.cpu(), self.game.position(), Ply::ROOT);
             let moves = self.root.choices().take(1).collect();
-            self.root.lines.push(Line {
+            self.root.lines.push(PvLine {
                 depth: Depth::ZERO,
                 selective_depth: 0,
                 score,
@@ -156,12 +156,12 @@ impl Worker<'_> {
 
     pub fn iterate(&mut self, mode: impl Mode, depth: Depth) -> Searched<()> {
         (self.root.depth, self.root.selective_depth) = (depth, 0);
-        while self.root.fresh.len() < self.root.lines_wanted {
-            self.aspire(mode)?;
+        while self.root.fresh.len() < self.root.multi_pv {
+            self.aspiration_search(mode)?;
             self.root.fresh.extend(self.root.leading.take());
         }
         let mut fresh = std::mem::take(&mut self.root.fresh);
-        fresh.sort_by_key(|line| Reverse((self.root.entry(line.moves[0]).prospect, line.score)));
+        fresh.sort_by_key(|line| Reverse((self.root.entry(line.moves[0]).tb_rank, line.score)));
         let former_best = self.root.lines.first().map(|line| line.moves[0]);
         self.root.lines = fresh;
 
@@ -173,7 +173,8 @@ impl Worker<'_> {
             self.root.entry(best).nodes,
         )?;
         // The last iteration is reported once the helpers have stopped.
-        let last = self.control.leader.as_ref().map(|leader| leader.limits.last_depth());
+        let last =
+            self.control.main_thread.as_ref().map(|main_thread| main_thread.limits.last_depth());
         if last.is_some_and(|last| depth < last) {
             self.report(self.root.lines.clone());
         }
@@ -181,11 +182,11 @@ impl Worker<'_> {
     }
 
     /// Searches a narrow window round the last score, and widens it until the score falls inside.
-    fn aspire(&mut self, mode: impl Mode) -> Searched<()> {
+    fn aspiration_search(&mut self, mode: impl Mode) -> Searched<()> {
         let (position, full_depth) = (self.game.position(), self.root.depth);
         let mut margin = tuned::aspiration_margin();
         let mut window = match self.root.lines.get(self.root.fresh.len()) {
-            Some(&Line { score, .. })
+            Some(&PvLine { score, .. })
                 if full_depth >= tuned::aspiration_depth()
                     && mode.uses(Technique::NarrowWindows) =>
             {
@@ -214,7 +215,7 @@ impl Worker<'_> {
                     } else {
                         (depth - 1).max(full_depth - 3).max(Depth::ONE)
                     };
-                    if self.root.lines_wanted == 1 && self.wants_detail() {
+                    if self.root.multi_pv == 1 && self.wants_detail() {
                         self.report(self.root.leading.iter().cloned().collect());
                     }
                 }
@@ -226,10 +227,10 @@ impl Worker<'_> {
     pub fn start_root_move(&mut self, mv: Move, number: i32) {
         self.root.nodes_before_move = self.control.nodes();
         if self.wants_detail()
-            && let Some(leader) = &mut self.control.leader
+            && let Some(main_thread) = &mut self.control.main_thread
         {
             let number = number as usize + self.root.fresh.len();
-            (leader.observer)(Event::RootMove { depth: self.root.depth, mv, number });
+            (main_thread.observer)(Event::RootMove { depth: self.root.depth, mv, number });
         }
     }
 
@@ -243,13 +244,13 @@ impl Worker<'_> {
         self.root.entry(mv).nodes += self.control.nodes() - self.root.nodes_before_move;
         if score > window.alpha {
             let Root { depth, selective_depth, .. } = self.root;
-            let mut line = Line {
+            let mut line = PvLine {
                 depth,
                 selective_depth,
                 score,
                 bound: window.bound(score),
                 is_solved: false,
-                moves: self.root_line(),
+                moves: self.root_pv(),
             };
             line.verify_mate(self.game);
             self.root.leading = Some(line);
@@ -268,24 +269,24 @@ impl Worker<'_> {
         self.control.nodes() > 100_000
             && self
                 .control
-                .leader
+                .main_thread
                 .as_ref()
-                .is_some_and(|leader| leader.started.elapsed() >= DETAIL_AFTER)
+                .is_some_and(|main_thread| main_thread.started.elapsed() >= DETAIL_AFTER)
     }
 
-    pub fn report(&mut self, mut lines: Vec<Line>) {
+    pub fn report(&mut self, mut lines: Vec<PvLine>) {
         let nodes = self.control.publish();
         let tablebase_hits = self.control.totals.tablebase_hits.load(Relaxed);
-        let Some(leader) = &mut self.control.leader else { return };
+        let Some(main_thread) = &mut self.control.main_thread else { return };
         for line in lines.iter_mut().filter(|line| line.score.mate_in_plies().is_none()) {
-            if let Some(prospect) = self.root.entry(line.moves[0]).prospect {
-                (line.score, line.is_solved) = (prospect.score(), true);
+            if let Some(tb_rank) = self.root.entry(line.moves[0]).tb_rank {
+                (line.score, line.is_solved) = (tb_rank.score(), true);
             }
         }
-        let (elapsed, table_permille) = (leader.started.elapsed(), self.table.permille_full());
-        (leader.observer)(Event::Lines(
+        let (elapsed, table_permille) = (main_thread.started.elapsed(), self.tt.hashfull());
+        (main_thread.observer)(Event::Lines(
             &lines,
-            Effort { nodes, elapsed, table_permille, tablebase_hits },
+            SearchStats { nodes, elapsed, table_permille, tablebase_hits },
         ));
     }
 }

@@ -1,4 +1,4 @@
-//! Singular extensions: the hash move is searched more deeply if no other move comes close.
+//! Singular extensions: the TT move is searched more deeply if no other move comes close.
 
 use plyometer_movegen::Move;
 
@@ -25,7 +25,7 @@ impl Worker<'_> {
         node: &Node,
         mv: Move,
     ) -> Searched<Singularity> {
-        let Query { window, depth, expects_cutoff, excluded } = node.query;
+        let Query { window, depth, cut_node, excluded } = node.query;
         let Some(entry) = node.entry.filter(|entry| {
             mode.uses(Technique::SingularExtensions)
                 && depth >= tuned::singular_depth()
@@ -40,16 +40,16 @@ impl Worker<'_> {
         }) else {
             return Ok(Singularity::Extend(0));
         };
-        let bar = entry.score - depth.plies() * tuned::singular_margin_sixteenths() / 16;
+        let singular_beta = entry.score - depth.plies() * tuned::singular_margin_sixteenths() / 16;
         let others = Query {
-            window: Window::above(bar - 1),
+            window: Window::above(singular_beta - 1),
             depth: Depth::new((depth.plies() - 1) / 2),
-            expects_cutoff,
+            cut_node,
             excluded: Some(mv),
         };
         let runner_up = self.search::<false>(mode, node.position, node.ply, others)?;
-        Ok(if runner_up < bar {
-            let leads_by = |margin: i32| i32::from(!PV && runner_up < bar - margin);
+        Ok(if runner_up < singular_beta {
+            let leads_by = |margin: i32| i32::from(!PV && runner_up < singular_beta - margin);
             let quiet = i32::from(!node.position.is_noisy(mv));
             Singularity::Extend(
                 1 + leads_by(tuned::double_extension_margin())
@@ -58,7 +58,7 @@ impl Worker<'_> {
         } else if !PV && runner_up >= window.beta && !runner_up.is_decisive() {
             Singularity::MultiCut(runner_up)
         } else {
-            Singularity::Extend(-i32::from(entry.score >= window.beta) - i32::from(expects_cutoff))
+            Singularity::Extend(-i32::from(entry.score >= window.beta) - i32::from(cut_node))
         })
     }
 }

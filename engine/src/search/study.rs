@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use plyometer_movegen::Position;
 
-use super::control::{Control, Leader, Totals};
+use super::control::{Control, MainThread, Totals};
 use super::root::Root;
 use super::worker::{Cutoffs, Worker};
 use super::{Limits, Searcher, Signals, State, Techniques};
@@ -83,7 +83,7 @@ impl Searcher {
         let (totals, signals, moves) =
             (Totals::default(), Signals::default(), game.position().legal_moves());
         let limits = Limits { nodes: Some(node_limit), ..Limits::default() };
-        let leader = Leader {
+        let main_thread = MainThread {
             limits: &limits,
             signals: &signals,
             started: Instant::now(),
@@ -91,8 +91,8 @@ impl Searcher {
             observer: &mut |_| {},
         };
         let (control, root) =
-            (Control::new(&totals, Some(leader)), Root::new(&moves, moves.len(), None, 1));
-        let mut worker = Worker::new(&mut self.memories[0], &self.table, None, game, control, root);
+            (Control::new(&totals, Some(main_thread)), Root::new(&moves, moves.len(), None, 1));
+        let mut worker = Worker::new(&mut self.threads[0], &self.tt, None, game, control, root);
         let completed = (1..=last).map_while(|plies| {
             worker.iterate(techniques, Depth::new(plies as i32)).ok()?;
             Some(Milestone { nodes: worker.control.nodes(), cutoffs: worker.cutoffs })

@@ -19,7 +19,7 @@ pub struct Tablebases(Tablebase<Chess>);
 
 /// What a root move leads to, from worst to best.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Prospect {
+pub(super) enum TbRank {
     Loss,
     /// Lost but for the fifty-move rule, or nearly so. More plies are better.
     SlowLoss(u32),
@@ -31,7 +31,7 @@ pub(super) enum Prospect {
     Win,
 }
 
-impl Prospect {
+impl TbRank {
     pub fn score(self) -> Score {
         match self {
             Self::Loss => -Score::tablebase_win_at(Ply::ROOT),
@@ -85,27 +85,27 @@ impl Tablebases {
     }
 
     /// What each of `moves` leads to, by distance tables or failing that by result tables alone.
-    pub(super) fn rank_root(&self, game: &Game, moves: &[Move]) -> Option<Vec<Prospect>> {
+    pub(super) fn rank_root(&self, game: &Game, moves: &[Move]) -> Option<Vec<TbRank>> {
         if !self.may_hold(game.position()) {
             return None;
         }
         let by_result = |&mv: &Move| {
             Some(match self.result(&game.position().after(mv))? {
-                Wdl::Loss => Prospect::Win,
-                Wdl::Win => Prospect::Loss,
-                _ => Prospect::Draw,
+                Wdl::Loss => TbRank::Win,
+                Wdl::Win => TbRank::Loss,
+                _ => TbRank::Draw,
             })
         };
-        let by_distance: Option<_> = moves.iter().map(|&mv| self.prospect(game, mv)).collect();
+        let by_distance: Option<_> = moves.iter().map(|&mv| self.tb_rank(game, mv)).collect();
         by_distance.or_else(|| moves.iter().map(by_result).collect())
     }
 
-    fn prospect(&self, game: &Game, mv: Move) -> Option<Prospect> {
+    fn tb_rank(&self, game: &Game, mv: Move) -> Option<TbRank> {
         let mut after = game.clone();
         after.play(mv);
         let child = after.position();
         if is_checkmate(child) {
-            return Some(Prospect::Win);
+            return Some(TbRank::Win);
         }
         // The opponent's plies to the next capture or pawn move: negative if they are losing.
         let theirs = self.0.probe_dtz(&convert(child)?).ok()?.ignore_rounding().0;
@@ -114,13 +114,13 @@ impl Tablebases {
         let distance = if has_reset { 0 } else { theirs.unsigned_abs() };
         let is_sure = clock + distance <= SURE_PLIES;
         Some(match theirs.signum() {
-            _ if after.is_claimable_draw() => Prospect::Draw,
-            0 => Prospect::Draw,
-            1 if is_sure => Prospect::Loss,
-            1 => Prospect::SlowLoss(distance),
-            _ if is_sure && !has_repeated(game) => Prospect::Win,
-            _ if clock + distance <= SURE_PLIES + 1 => Prospect::UrgentWin(-(distance as i32)),
-            _ => Prospect::SlowWin(-(distance as i32)),
+            _ if after.is_claimable_draw() => TbRank::Draw,
+            0 => TbRank::Draw,
+            1 if is_sure => TbRank::Loss,
+            1 => TbRank::SlowLoss(distance),
+            _ if is_sure && !has_repeated(game) => TbRank::Win,
+            _ if clock + distance <= SURE_PLIES + 1 => TbRank::UrgentWin(-(distance as i32)),
+            _ => TbRank::SlowWin(-(distance as i32)),
         })
     }
 }

@@ -6,12 +6,12 @@ use plyometer_movegen::{Bitboard, Key, Move, Position};
 
 use super::ResourceError;
 use super::control::{Aborted, Control, Searched};
-use super::correction::Corrections;
-use super::history::{Arrival, History, QuietKey};
+use super::correction::CorrectionHistory;
+use super::history::{History, PieceTo, QuietKey};
 use super::mode::Mode;
 use super::root::Root;
-use super::table::Table;
 use super::tablebase::Tablebases;
+use super::tt::TranspositionTable;
 use crate::depth::Ply;
 use crate::eval::Evaluator;
 use crate::game::{self, Game};
@@ -19,13 +19,13 @@ use crate::score::Score;
 
 /// What a node leaves for its descendants to read.
 #[derive(Clone, Copy)]
-pub struct Frame {
+pub struct StackEntry {
     pub key: Key,
     pub occupied: Bitboard,
     /// How many plies back a repetition could lie.
     pub reversible_plies: u16,
     /// The move being searched.
-    pub arrival: Arrival,
+    pub piece_to: PieceTo,
     /// The corrected evaluation. There is none in check.
     pub evaluation: Option<Score>,
     pub killer: Option<Move>,
@@ -37,11 +37,11 @@ pub struct Frame {
     pub reduction: i8,
 }
 
-const BLANK_FRAME: Frame = Frame {
+const BLANK_ENTRY: StackEntry = StackEntry {
     key: Key(0),
     occupied: Bitboard::EMPTY,
     reversible_plies: 0,
-    arrival: Arrival::NONE,
+    piece_to: PieceTo::NONE,
     evaluation: None,
     killer: None,
     quiet: None,
@@ -50,16 +50,16 @@ const BLANK_FRAME: Frame = Frame {
 };
 
 /// What a thread keeps from one search to the next.
-pub struct Memory {
+pub struct ThreadData {
     history: History,
-    corrections: Corrections,
+    corrections: CorrectionHistory,
     pub evaluator: Evaluator,
 }
 
-impl Memory {
+impl ThreadData {
     pub fn new(evaluator: &Evaluator) -> Result<Self, ResourceError> {
         let (history, corrections) = History::new()
-            .zip(Corrections::new())
+            .zip(CorrectionHistory::new())
             .ok_or_else(|| ResourceError::Threads("no memory for their history".into()))?;
         Ok(Self { history, corrections, evaluator: evaluator.clone() })
     }
@@ -79,10 +79,10 @@ pub struct Cutoffs {
 }
 
 pub struct Worker<'a> {
-    pub table: &'a Table,
+    pub tt: &'a TranspositionTable,
     pub tablebases: Option<&'a Tablebases>,
     pub history: &'a mut History,
-    pub corrections: &'a mut Corrections,
+    pub corrections: &'a mut CorrectionHistory,
     pub evaluator: &'a mut Evaluator,
     pub game: &'a Game,
     pub control: Control<'a>,
@@ -90,27 +90,27 @@ pub struct Worker<'a> {
     pub cutoffs: Cutoffs,
     /// Null moves are barred before this ply while one is being verified.
     pub first_null_move_ply: usize,
-    pub frames: [Frame; Ply::TABLE_LENGTH],
-    /// The best line from each ply, last move first.
-    lines: [Vec<Move>; Ply::TABLE_LENGTH],
+    pub stack: [StackEntry; Ply::TABLE_LENGTH],
+    /// The PV from each ply, last move first.
+    pv_table: [Vec<Move>; Ply::TABLE_LENGTH],
 }
 
 impl<'a> Worker<'a> {
     pub fn new(
-        memory: &'a mut Memory,
-        table: &'a Table,
+        data: &'a mut ThreadData,
+        tt: &'a TranspositionTable,
         tablebases: Option<&'a Tablebases>,
         game: &'a Game,
         control: Control<'a>,
         root: Root,
     ) -> Self {
-        let mut frames = [BLANK_FRAME; Ply::TABLE_LENGTH];
-        frames[0].key = game.position().key();
-        frames[0].reversible_plies = game.earlier_keys().len().min(100) as u16;
-        let Memory { history, corrections, evaluator } = memory;
+        let mut stack = [BLANK_ENTRY; Ply::TABLE_LENGTH];
+        stack[0].key = game.position().key();
+        stack[0].reversible_plies = game.earlier_keys().len().min(100) as u16;
+        let ThreadData { history, corrections, evaluator } = data;
         evaluator.start_at(game.position());
         Self {
-            table,
+            tt,
             tablebases,
             history,
             corrections,
@@ -120,34 +120,34 @@ impl<'a> Worker<'a> {
             root,
             cutoffs: Cutoffs::default(),
             first_null_move_ply: 0,
-            frames,
-            lines: array::from_fn(|_| Vec::new()),
+            stack,
+            pv_table: array::from_fn(|_| Vec::new()),
         }
     }
 
     #[inline(always)]
-    pub fn frame(&mut self, ply: Ply) -> &mut Frame {
-        &mut self.frames[ply.index()]
+    pub fn stack(&mut self, ply: Ply) -> &mut StackEntry {
+        &mut self.stack[ply.index()]
     }
 
     /// Makes `child`, a copy of the position at `ply`, the position after `mv`.
     #[inline(always)]
     pub fn play(&mut self, child: &mut Position, ply: Ply, mv: Move) -> Searched<()> {
         let changes = child.play(mv);
-        self.table.prefetch(child.key());
+        self.tt.prefetch(child.key());
         self.evaluator.record(ply.next(), Some(changes));
-        let reversible_plies = (self.frame(ply).reversible_plies + 1).min(child.halfmove_clock());
-        self.descend(child, ply, Arrival::new(changes.lifted.0, mv.to()), reversible_plies)
+        let reversible_plies = (self.stack(ply).reversible_plies + 1).min(child.halfmove_clock());
+        self.descend(child, ply, PieceTo::new(changes.lifted.0, mv.to()), reversible_plies)
     }
 
     /// Makes `child`, a copy of the position at `ply`, the position after a null move.
     #[inline(always)]
-    pub fn pass(&mut self, child: &mut Position, ply: Ply) -> Searched<()> {
-        child.pass();
-        self.frame(ply).quiet = None;
-        self.table.prefetch(child.key());
+    pub fn make_null_move(&mut self, child: &mut Position, ply: Ply) -> Searched<()> {
+        child.make_null_move();
+        self.stack(ply).quiet = None;
+        self.tt.prefetch(child.key());
         self.evaluator.record(ply.next(), None);
-        self.descend(child, ply, Arrival::NONE, 0)
+        self.descend(child, ply, PieceTo::NONE, 0)
     }
 
     #[inline(always)]
@@ -155,11 +155,11 @@ impl<'a> Worker<'a> {
         &mut self,
         child: &Position,
         ply: Ply,
-        arrival: Arrival,
+        piece_to: PieceTo,
         reversible_plies: u16,
     ) -> Result<(), Aborted> {
-        self.frame(ply).arrival = arrival;
-        let next = self.frame(ply.next());
+        self.stack(ply).piece_to = piece_to;
+        let next = self.stack(ply.next());
         (next.key, next.occupied) = (child.key(), child.board().occupied());
         next.reversible_plies = reversible_plies;
         self.control.count_node()
@@ -183,18 +183,18 @@ impl<'a> Worker<'a> {
     }
 
     #[inline(always)]
-    pub fn clear_line(&mut self, ply: Ply) {
-        self.lines[ply.index()].clear();
+    pub fn clear_pv(&mut self, ply: Ply) {
+        self.pv_table[ply.index()].clear();
     }
 
-    /// Makes `mv`, followed by its child's best line, the best line from `ply`.
-    pub fn adopt_line(&mut self, ply: Ply, mv: Move) {
-        self.lines.swap(ply.index(), ply.next().index());
-        self.lines[ply.index()].push(mv);
+    /// Makes `mv`, followed by its child's PV, the PV from `ply`.
+    pub fn update_pv(&mut self, ply: Ply, mv: Move) {
+        self.pv_table.swap(ply.index(), ply.next().index());
+        self.pv_table[ply.index()].push(mv);
     }
 
-    pub fn root_line(&self) -> Vec<Move> {
-        self.lines[0].iter().rev().copied().collect()
+    pub fn root_pv(&self) -> Vec<Move> {
+        self.pv_table[0].iter().rev().copied().collect()
     }
 }
 
@@ -203,7 +203,7 @@ impl<'a> Worker<'a> {
 pub fn with_worker<T>(position: Position, test: impl FnOnce(&mut Worker) -> T) -> T {
     let (game, moves) = (Game::new(position), position.legal_moves());
     let totals = super::control::Totals::default();
-    let super::Searcher { memories, table, .. } = &mut super::Searcher::new(1).unwrap();
+    let super::Searcher { threads, tt, .. } = &mut super::Searcher::new(1).unwrap();
     let (control, root) = (Control::new(&totals, None), Root::new(&moves, moves.len(), None, 1));
-    test(&mut Worker::new(&mut memories[0], table, None, &game, control, root))
+    test(&mut Worker::new(&mut threads[0], tt, None, &game, control, root))
 }

@@ -152,7 +152,7 @@ impl Go {
             mate: self.mate,
             budget: self.budget(mover, options).filter(|_| !self.infinite),
             policy: options.time_policy,
-            lines: Some(options.lines),
+            lines: Some(options.multi_pv),
             strength: options.limit_strength.then_some(options.strength),
             ..Limits::default()
         }

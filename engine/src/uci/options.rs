@@ -9,6 +9,7 @@ use std::time::Duration;
 use plyometer_movegen::Variant;
 use plyometer_timeman::Policy;
 
+use crate::compat::TUNABLE_NAMES;
 use crate::{MAX_THREADS, Strength, tunables};
 
 /// How GUIs write a string option that has no text.
@@ -19,7 +20,7 @@ const DEFAULT_ELO: u16 = 1500;
 pub struct Options {
     pub hash_megabytes: usize,
     pub threads: NonZeroUsize,
-    pub lines: NonZeroUsize,
+    pub multi_pv: NonZeroUsize,
     pub ponder: bool,
     pub move_overhead: Duration,
     pub variant: Variant,
@@ -36,7 +37,7 @@ impl Default for Options {
         Self {
             hash_megabytes: 16,
             threads: NonZeroUsize::MIN,
-            lines: NonZeroUsize::MIN,
+            multi_pv: NonZeroUsize::MIN,
             ponder: false,
             move_overhead: Duration::from_millis(20),
             variant: Variant::Standard,
@@ -101,7 +102,7 @@ pub fn declarations() -> Vec<Declaration> {
             }),
         ),
         ("Threads", spin(1, 1..=MAX_THREADS.into(), |o, count| o.threads = positive(count))),
-        ("MultiPV", spin(1, 1..=500, |o, count| o.lines = positive(count))),
+        ("MultiPV", spin(1, 1..=500, |o, count| o.multi_pv = positive(count))),
         ("Ponder", Kind::Check(Box::new(|o, on| o.ponder = on))),
         (
             "Move Overhead",
@@ -134,9 +135,13 @@ pub fn declarations() -> Vec<Declaration> {
             }),
         ),
     ];
-    let tunable = tunables::all().iter().filter(|_| cfg!(feature = "tune")).map(|tunable| {
+    let named = tunables::all().iter().filter(|_| cfg!(feature = "tune")).flat_map(|tunable| {
+        let former = TUNABLE_NAMES.iter().filter(|(_, name)| *name == tunable.name);
+        former.map(|(name, _)| *name).chain([tunable.name]).map(move |name| (name, tunable))
+    });
+    let tunable = named.map(|(name, tunable)| {
         let range = i64::from(*tunable.range.start())..=i64::from(*tunable.range.end());
-        (tunable.name, spin(tunable.default.into(), range, |_, value| tunable.set(value as i32)))
+        (name, spin(tunable.default.into(), range, |_, value| tunable.set(value as i32)))
     });
     fixed.into_iter().chain(tunable).map(|(name, kind)| Declaration { name, kind }).collect()
 }

@@ -10,8 +10,8 @@ use plyometer_perft::estimate::Estimate;
 
 use super::options;
 use crate::bench::{self, Measurement};
-use crate::network::Odds;
-use crate::{Bound, Effort, Event, Line, Score};
+use crate::nnue::Wdl;
+use crate::{Bound, Event, PvLine, Score, SearchStats};
 
 /// Longer notices are echoing someone's garbage.
 const NOTICE_CHARACTERS: usize = 400;
@@ -35,7 +35,7 @@ Run `plyometer --help` for the match runner and the other tools.";
 #[derive(Clone, Copy)]
 pub struct Style {
     pub variant: Variant,
-    pub odds: Odds,
+    pub wdl: Wdl,
     pub shows_wdl: bool,
 }
 
@@ -56,7 +56,7 @@ pub enum Reply<'a> {
     Bench(Measurement),
     Board(&'a Position, Variant),
     /// From White's side.
-    Evaluation(Score, Odds),
+    Evaluation(Score, Wdl),
 }
 
 /// The one way out, shared by the controller and the runner.
@@ -98,9 +98,9 @@ impl Display for Reply<'_> {
                 let text = text.to_string().replace(char::is_control, " ");
                 writeln!(f, "info string {text:.NOTICE_CHARACTERS$}")
             }
-            Self::Search(Event::Lines(lines, effort), style) => (1..)
+            Self::Search(Event::Lines(lines, stats), style) => (1..)
                 .zip(lines)
-                .try_for_each(|(rank, line)| write_line(f, rank, line, effort, style)),
+                .try_for_each(|(rank, line)| write_line(f, rank, line, stats, style)),
             Self::Search(Event::RootMove { depth, mv, number }, Style { variant, .. }) => {
                 writeln!(
                     f,
@@ -145,11 +145,11 @@ impl Display for Reply<'_> {
                     .try_for_each(|square| write!(f, " {square}"))?;
                 writeln!(f)
             }
-            Self::Evaluation(score, odds) => {
+            Self::Evaluation(score, wdl) => {
                 writeln!(
                     f,
                     "Evaluation: {:+.2} (White's side)",
-                    f64::from(odds.centipawns(score.units())) / 100.0
+                    f64::from(wdl.centipawns(score.units())) / 100.0
                 )
             }
         }
@@ -159,11 +159,11 @@ impl Display for Reply<'_> {
 fn write_line(
     f: &mut Formatter<'_>,
     rank: usize,
-    line: &Line,
-    effort: Effort,
+    line: &PvLine,
+    stats: SearchStats,
     style: Style,
 ) -> fmt::Result {
-    let Style { variant, odds, shows_wdl } = style;
+    let Style { variant, wdl, shows_wdl } = style;
     write!(f, "info depth {} seldepth {} multipv {rank} score ", line.depth, line.selective_depth)?;
     match (line.score.mate_in_moves(), line.score.tablebase_distance()) {
         (Some(moves), _) => write!(f, "mate {moves}")?,
@@ -171,7 +171,7 @@ fn write_line(
             write!(f, "cp {}", line.score.units().signum() * (TABLEBASE_CENTIPAWNS - plies))?
         }
         _ => {
-            let centipawns = odds.centipawns(line.score.units());
+            let centipawns = wdl.centipawns(line.score.units());
             write!(f, "cp {}", centipawns.clamp(-LARGEST_CENTIPAWNS, LARGEST_CENTIPAWNS))?;
         }
     }
@@ -182,17 +182,13 @@ fn write_line(
     }
     if shows_wdl {
         let is_drawn = line.is_solved && line.score == Score::DRAW;
-        let chances = if is_drawn { [0.0, 1.0, 0.0] } else { odds.chances(line.score.units()) };
+        let chances = if is_drawn { [0.0, 1.0, 0.0] } else { wdl.chances(line.score.units()) };
         let [win, _, loss] = chances.map(|chance| (1000.0 * chance) as u32);
         write!(f, " wdl {win} {} {loss}", 1000 - win - loss)?;
     }
-    let Effort { nodes, elapsed, table_permille, tablebase_hits } = effort;
+    let SearchStats { nodes, elapsed, table_permille: hashfull, tablebase_hits } = stats;
     write!(f, " nodes {nodes} nps {}", bench::nodes_per_second(nodes, elapsed))?;
-    write!(
-        f,
-        " hashfull {table_permille} tbhits {tablebase_hits} time {} pv",
-        elapsed.as_millis()
-    )?;
+    write!(f, " hashfull {hashfull} tbhits {tablebase_hits} time {} pv", elapsed.as_millis())?;
     line.moves.iter().try_for_each(|mv| write!(f, " {}", mv.uci(variant)))?;
     writeln!(f)
 }

@@ -13,7 +13,7 @@ use plyometer_timeman::Record;
 use super::go::Sampling;
 use super::options::Options;
 use super::reply::{Output, Reply, Style};
-use crate::network::{Network, Odds, OddsModel};
+use crate::nnue::{Network, Wdl, WdlModel};
 use crate::{Depth, Game, Limits, ResourceError, Searcher, Signals, Tablebases, bench, fresh_seed};
 
 pub enum Task {
@@ -47,7 +47,7 @@ pub struct Job {
 pub struct Runner<'a, 'b> {
     output: &'a Output<'b>,
     searcher: Searcher,
-    odds: OddsModel,
+    wdl: WdlModel,
     /// Where the open tablebases were found.
     open_folders: String,
     /// The options that the searcher was last set up for.
@@ -60,7 +60,7 @@ impl<'a, 'b> Runner<'a, 'b> {
         Ok(Self {
             output,
             searcher: Searcher::new(options.hash_megabytes)?,
-            odds: Network::built_in().odds(),
+            wdl: Network::built_in().wdl_model(),
             open_folders: String::new(),
             options,
         })
@@ -91,7 +91,7 @@ impl<'a, 'b> Runner<'a, 'b> {
                 Task::Evaluate(position) => {
                     let score = self.searcher.evaluate(&position);
                     let for_white = if position.turn() == Color::White { score } else { -score };
-                    output.send(Reply::Evaluation(for_white, self.odds_at(&position)));
+                    output.send(Reply::Evaluation(for_white, self.wdl_at(&position)));
                 }
             }
         }
@@ -107,7 +107,7 @@ impl<'a, 'b> Runner<'a, 'b> {
             output.notice(format_args!("Threads is unchanged: {error}"));
         }
         if new.hash_megabytes != old.hash_megabytes
-            && let Err(error) = searcher.resize_table(new.hash_megabytes)
+            && let Err(error) = searcher.resize_tt(new.hash_megabytes)
         {
             output.notice(format_args!("Hash is unchanged: {error}"));
         }
@@ -117,7 +117,7 @@ impl<'a, 'b> Runner<'a, 'b> {
         match path.map(Network::read).transpose() {
             Ok(network) => {
                 let network = network.map_or_else(Network::built_in, Arc::new);
-                self.odds = network.odds();
+                self.wdl = network.wdl_model();
                 self.searcher.set_network(network);
             }
             Err(error) => self.output.notice(format_args!("EvalFile is unchanged: {error}")),
@@ -139,27 +139,24 @@ impl<'a, 'b> Runner<'a, 'b> {
         self.open_folders = folders;
     }
 
-    fn odds_at(&self, position: &Position) -> Odds {
-        self.odds.at(OddsModel::material(position.board()))
+    fn wdl_at(&self, position: &Position) -> Wdl {
+        self.wdl.at(WdlModel::material(position.board()))
     }
 
     fn search(&mut self, game: &Game, limits: &Limits, infinite: bool, signals: &Signals) {
         let (output, variant) = (self.output, self.options.variant);
-        let style = Style {
-            variant,
-            odds: self.odds_at(game.position()),
-            shows_wdl: self.options.show_wdl,
-        };
-        let conclusion = self
+        let style =
+            Style { variant, wdl: self.wdl_at(game.position()), shows_wdl: self.options.show_wdl };
+        let result = self
             .searcher
             .search(game, limits, signals, &mut |event| output.send(Reply::Search(event, style)));
-        let moves = conclusion.best.map_or(Vec::new(), |line| line.moves);
+        let moves = result.best.map_or(Vec::new(), |line| line.moves);
         if moves.is_empty() {
             output.send(Reply::GameOver { is_mate: game.position().is_check() });
         }
         signals.wait_for_release(infinite && !moves.is_empty());
         self.conclude(signals, Reply::BestMove(&moves, variant));
-        if let (Some(record), Some(path)) = (conclusion.time, &self.options.time_log)
+        if let (Some(record), Some(path)) = (result.time, &self.options.time_log)
             && let Err(error) = log_time(path, &record)
         {
             output.notice(format_args!("cannot write the time log {}: {error}", path.display()));
@@ -170,7 +167,7 @@ impl<'a, 'b> Runner<'a, 'b> {
         let Options { threads, hash_megabytes, variant, .. } = self.options;
         let settings = exact::Settings { threads, hash_megabytes, ..exact::Settings::default() };
         // The count has a table of its own, and both together would exceed Hash.
-        self.searcher.release_table();
+        self.searcher.release_tt();
         match exact::divide(board, depth, &settings, signals.stop_flag()) {
             Ok(counts) => {
                 let total = if depth.plies() == 0 {
@@ -203,7 +200,7 @@ impl<'a, 'b> Runner<'a, 'b> {
 
     /// Uses a searcher of its own, so that no option can change the node count.
     fn bench(&self, depth: Depth, signals: &Signals) {
-        match Searcher::new(bench::TABLE_MEGABYTES)
+        match Searcher::new(bench::HASH_MEGABYTES)
             .map(|mut searcher| bench::run(&mut searcher, depth, signals))
         {
             Ok(Some(measurement)) => self.conclude(signals, Reply::Bench(measurement)),

@@ -9,7 +9,7 @@ use std::time::Duration;
 use std::{iter, thread};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
-use plyometer_engine::network::Network;
+use plyometer_engine::nnue::Network;
 use plyometer_engine::{ResourceError, STACK_BYTES, Searcher, Signals};
 
 use super::file::{Settings, Store, Tally};

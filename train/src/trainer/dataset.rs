@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use plyometer_engine::network::{View, stage};
+use plyometer_engine::nnue::{Perspective, output_bucket};
 use plyometer_files::Error;
 use plyometer_movegen::{Bitboard, Color, Piece, Position, Square};
 
@@ -24,16 +24,16 @@ pub(super) struct Sample {
     /// Four bits for the piece on each occupied square.
     pieces: [u8; MOST_PIECES / 2],
     kings: [Square; 2],
-    mover: Color,
+    stm: Color,
     /// The mover's expected points.
     pub target: f32,
 }
 
-/// The features that are on in a position, as the mover and the waiter see it.
+/// The features that are on in a position, as the side to move (stm) and the other (nstm) see it.
 pub(super) struct Features {
     rows: [[u16; MOST_PIECES]; 2],
     count: usize,
-    pub stage: usize,
+    pub output_bucket: usize,
 }
 
 impl Features {
@@ -50,22 +50,22 @@ impl Sample {
             pieces[index / 2] |= (piece.index() as u8) << (4 * (index % 2));
         }
         let (occupied, kings) = (board.occupied(), Color::ALL.map(|color| board.king(color)));
-        Self { occupied, pieces, kings, mover: position.turn(), target }
+        Self { occupied, pieces, kings, stm: position.turn(), target }
     }
 
     #[inline(always)]
     pub fn features(&self) -> Features {
-        let view = |side: Color| View::new(side, self.kings[side.index()]);
-        let (mover, waiter) = (view(self.mover), view(!self.mover));
+        let perspective = |side: Color| Perspective::new(side, self.kings[side.index()]);
+        let (stm, nstm) = (perspective(self.stm), perspective(!self.stm));
         let mut features = Features {
             rows: [[0; MOST_PIECES]; 2],
             count: self.occupied.count() as usize,
-            stage: stage(self.occupied),
+            output_bucket: output_bucket(self.occupied),
         };
         for (index, square) in (0..MOST_PIECES).zip(self.occupied) {
             let piece = Piece::ALL[usize::from(self.pieces[index / 2] >> (4 * (index % 2)) & 15)];
-            features.rows[0][index] = mover.feature(piece, square) as u16;
-            features.rows[1][index] = waiter.feature(piece, square) as u16;
+            features.rows[0][index] = stm.feature(piece, square) as u16;
+            features.rows[1][index] = nstm.feature(piece, square) as u16;
         }
         features
     }

@@ -1,18 +1,18 @@
 //! Trains the engine's network on stored games, on the CPU.
 
-mod calibration;
 mod checkpoint;
 mod dataset;
+mod factoriser;
 mod model;
 mod optimiser;
-mod sharing;
 mod target;
+mod wdl;
 
 use std::f32::consts::PI;
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use plyometer_engine::network::{Network, OddsModel, Width};
+use plyometer_engine::nnue::{Network, WdlModel, Width};
 use plyometer_movegen::cpu::Path;
 use plyometer_movegen::with_cpu;
 use rand::SeedableRng;
@@ -22,11 +22,13 @@ use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde::{Deserialize, Serialize};
 
-pub use self::calibration::fit_odds;
 pub use self::dataset::Dataset;
 use self::model::{Model, Scratch, loss_and_slope};
 use self::optimiser::{Optimiser, Step};
 pub use self::target::Target;
+pub use self::wdl::fit_wdl;
+#[allow(deprecated)]
+pub use crate::compat::fit_odds;
 
 const BATCH: usize = 8192;
 /// The samples that go through one strip of the model before the next.
@@ -197,9 +199,9 @@ impl<'a> Trainer<'a> {
         self.epochs.last().copied()
     }
 
-    /// The quantised network, carrying `odds` such as those of [`fit_odds`].
-    pub fn network(&self, odds: OddsModel) -> Network {
-        Network::quantise(&self.model.parameters(), odds)
+    /// The quantised network, carrying a `wdl` model such as those of [`fit_wdl`].
+    pub fn network(&self, wdl: WdlModel) -> Network {
+        Network::quantise(&self.model.parameters(), wdl)
     }
 
     /// Takes one step, and returns the batch's summed loss.

@@ -1,13 +1,13 @@
 //! The network in floating point: its output, its loss and the loss's gradient.
 
-use plyometer_engine::network::{OUTPUT_SCALE, Parameters, Width};
+use plyometer_engine::nnue::{OUTPUT_SCALE, Parameters, Width};
 use plyometer_movegen::cpu::Cpu;
 
 use super::dataset::{Features, Sample};
 use super::target::points;
 
 const BIAS_ROW: usize = Parameters::BIAS_ROW;
-/// Only the first strip's is used: a number for each stage.
+/// Only the first strip's is used: a number for each output bucket.
 const OUTPUT_BIAS_ROW: usize = Parameters::ROWS;
 pub const ROWS: usize = Parameters::ROWS + 1;
 const SUMS: usize = 16;
@@ -75,7 +75,9 @@ impl Model {
         Parameters {
             width: self.width,
             rows: (0..Parameters::ROWS).flat_map(row).collect(),
-            output_biases: std::array::from_fn(|stage| self.strips[0][OUTPUT_BIAS_ROW].0[stage]),
+            output_biases: std::array::from_fn(|output_bucket| {
+                self.strips[0][OUTPUT_BIAS_ROW].0[output_bucket]
+            }),
         }
     }
 
@@ -105,7 +107,7 @@ impl Model {
                     let (loss, slope) = loss_and_slope(trace.signal * OUTPUT_SCALE, sample);
                     total += f64::from(loss);
                     trace.signal = slope;
-                    gradient.strips[0][OUTPUT_BIAS_ROW].0[trace.features.stage] += slope;
+                    gradient.strips[0][OUTPUT_BIAS_ROW].0[trace.features.output_bucket] += slope;
                 }
                 self.backward(scratch, gradient);
                 total
@@ -118,7 +120,7 @@ impl Model {
         scratch.traces.clear();
         for sample in samples {
             let features = sample.features();
-            let signal = self.strips[0][OUTPUT_BIAS_ROW].0[features.stage];
+            let signal = self.strips[0][OUTPUT_BIAS_ROW].0[features.output_bucket];
             scratch.traces.push(Trace { features, signal });
         }
         scratch.hidden.resize(self.strips.len() * samples.len(), [Block::ZERO; 2]);
@@ -126,13 +128,13 @@ impl Model {
             for (trace, hidden) in scratch.traces.iter_mut().zip(hidden) {
                 // Separate sums, because the compiler may not reorder one into vectors.
                 let mut sums = [0.0; SUMS];
-                let outputs = Parameters::output_rows(trace.features.stage);
+                let outputs = Parameters::output_rows(trace.features.output_bucket);
                 for (side, hidden) in hidden.iter_mut().enumerate() {
-                    let mut layer = strip[BIAS_ROW];
+                    let mut accumulator = strip[BIAS_ROW];
                     for &feature in trace.features.of_side(side) {
-                        layer.add(&strip[usize::from(feature)]);
+                        accumulator.add(&strip[usize::from(feature)]);
                     }
-                    for (clipped, value) in hidden.0.iter_mut().zip(&layer.0) {
+                    for (clipped, value) in hidden.0.iter_mut().zip(&accumulator.0) {
                         *clipped = value.clamp(0.0, 1.0);
                     }
                     let weights = strip[outputs[side]].0.as_chunks::<SUMS>().0;
@@ -153,7 +155,7 @@ impl Model {
         for ((strip, gradient), hidden) in self.strips.iter().zip(&mut gradient.strips).zip(hidden)
         {
             for (trace, hidden) in scratch.traces.iter().zip(hidden) {
-                let outputs = Parameters::output_rows(trace.features.stage);
+                let outputs = Parameters::output_rows(trace.features.output_bucket);
                 for (side, hidden) in hidden.iter().enumerate() {
                     let (weights, mut slopes) = (&strip[outputs[side]].0, Block::ZERO);
                     let weight_slopes = &mut gradient[outputs[side]].0;
@@ -186,7 +188,7 @@ pub fn loss_and_slope(units: f32, sample: &Sample) -> (f32, f32) {
 mod tests {
     use std::sync::Arc;
 
-    use plyometer_engine::network::{Network, OddsModel};
+    use plyometer_engine::nnue::{Network, WdlModel};
     use plyometer_engine::{Searcher, bench};
     use plyometer_movegen::cpu::{Path, Portable};
     use plyometer_movegen::with_cpu;
@@ -221,7 +223,7 @@ mod tests {
         let used = features.of_side(1).iter().map(|&feature| usize::from(feature));
         let (mut error, mut size) = (0.0, 0.0);
         for row in used.chain(BIAS_ROW..ROWS) {
-            for (strip, lane) in [(0, features.stage), (0, 17), (1, 40), (1, 63)] {
+            for (strip, lane) in [(0, features.output_bucket), (0, 17), (1, 40), (1, 63)] {
                 let original = model.strips[strip][row].0[lane];
                 let [above, below, _] = [STEP, -STEP, 0.0].map(|step| {
                     model.strips[strip][row].0[lane] = original + step;
@@ -242,7 +244,7 @@ mod tests {
     #[test]
     fn the_quantised_engine_agrees_with_the_trainer() {
         let model = random_model();
-        let network = Network::quantise(&model.parameters(), OddsModel::default());
+        let network = Network::quantise(&model.parameters(), WdlModel::default());
         let mut searcher = Searcher::new(1).unwrap();
         searcher.set_network(Arc::new(network));
         let outputs = model.evaluate(Portable, &samples(), &mut Scratch::default());

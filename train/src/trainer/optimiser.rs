@@ -1,11 +1,11 @@
 //! AdamW over shared parameters, a strip of the model at a time.
 
-use plyometer_engine::network::{MAX_WEIGHT, Width};
+use plyometer_engine::nnue::{MAX_WEIGHT, Width};
 use plyometer_movegen::cpu::Cpu;
 use rand::Rng;
 
+use super::factoriser::{PARAMETER_ROWS, for_each_parent, is_refinement};
 use super::model::{Block, ROWS, Strip};
-use super::sharing::{PARAMETER_ROWS, for_each_parent, is_refinement};
 
 /// How much of each average survives a step.
 const MOMENTUM: f32 = 0.9;
@@ -44,7 +44,7 @@ pub struct Optimiser {
 }
 
 impl Optimiser {
-    /// Random weights that are the same in every zone and stage.
+    /// Random weights that are the same in every king bucket and output bucket.
     pub fn random(random: &mut impl Rng) -> Self {
         let mut optimiser = Self::zero();
         let rows = optimiser.rows.iter_mut().enumerate().filter(|(row, _)| !is_refinement(*row));
@@ -54,7 +54,7 @@ impl Optimiser {
         optimiser
     }
 
-    /// Parameters that stand for `weights`, with what the zones and stages have in common shared.
+    /// Parameters that stand for `weights`, with what the king buckets and output buckets have in common shared.
     pub fn standing_for(weights: &Strip) -> Self {
         let (mut optimiser, mut children) = (Self::zero(), [0.0_f32; PARAMETER_ROWS]);
         for (row, block) in weights.iter().enumerate() {
@@ -147,7 +147,7 @@ fn adam([parameters, means, squares]: &mut RowState, slopes: &Block, stride: f32
 
 #[cfg(test)]
 mod tests {
-    use plyometer_engine::network::Network;
+    use plyometer_engine::nnue::Network;
     use plyometer_movegen::cpu::Portable;
 
     use super::super::model::Model;
@@ -161,6 +161,6 @@ mod tests {
         {
             Optimiser::standing_for(given).export(Portable, strip);
         }
-        assert!(Network::quantise(&model.parameters(), network.odds()) == *network);
+        assert!(Network::quantise(&model.parameters(), network.wdl_model()) == *network);
     }
 }

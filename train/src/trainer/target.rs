@@ -1,6 +1,6 @@
 //! What the network is taught to say of a position.
 
-use plyometer_engine::network::OUTPUT_SCALE;
+use plyometer_engine::nnue::OUTPUT_SCALE;
 use serde::{Deserialize, Serialize};
 
 /// How a position's expected points are made from what happened in its game.

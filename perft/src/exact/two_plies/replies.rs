@@ -49,7 +49,7 @@ impl<'a> Replies<'a> {
             sight_lines: Bitboard::EMPTY,
         };
         let safety = KingSafety { checkers: Bitboard::EMPTY, ..*their_safety };
-        board.after_pass().generate::<S::Other>(cpu, &safety, Selection::All, &mut survey);
+        board.after_null_move().generate::<S::Other>(cpu, &safety, Selection::All, &mut survey);
 
         let (free, forward) = (board.side(them) & !safety.pins(), them.forward());
         let (pawns, empty) = (free & board.role(Role::Pawn), !board.occupied());

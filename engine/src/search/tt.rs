@@ -1,4 +1,4 @@
-//! The transposition table, which threads share without locks.
+//! The transposition table (TT), which threads share without locks.
 //!
 //! A bucket is four words: three entries, and their three 21-bit checks. A check mixes the key
 //! with the entry, so that a race between two writers yields a miss rather than a wrong hit.
@@ -27,7 +27,7 @@ type Bucket = [AtomicU64; SLOTS + 1];
 
 /// What an earlier search learned about a position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Entry {
+pub struct TtEntry {
     /// May be illegal after a key collision.
     pub best_move: Option<Move>,
     pub score: Score,
@@ -35,7 +35,7 @@ pub struct Entry {
     pub depth: Depth,
     /// The evaluation before any correction. There is none in check.
     pub evaluation: Option<Score>,
-    pub was_principal: bool,
+    pub tt_pv: bool,
 }
 
 /// An entry's word. Zero is an empty slot, because no bound is stored as zero.
@@ -44,7 +44,7 @@ struct Packed(u64);
 
 impl Packed {
     #[inline(always)]
-    fn new(entry: Entry, ply: Ply, generation: u8) -> Self {
+    fn new(entry: TtEntry, ply: Ply, generation: u8) -> Self {
         let evaluation = entry.evaluation.map_or(NO_EVALUATION, |score| score.units() as i16);
         Self(
             u64::from(entry.best_move.map_or(0, Move::to_bits))
@@ -52,15 +52,15 @@ impl Packed {
                 | u64::from(evaluation as u16) << 32
                 | (entry.depth.plies().max(0) as u64) << 48
                 | (entry.bound as u64 + 1) << 56
-                | u64::from(entry.was_principal) << 58
+                | u64::from(entry.tt_pv) << 58
                 | u64::from(generation) << 59,
         )
     }
 
     #[inline(always)]
-    fn unpack(self, ply: Ply) -> Entry {
+    fn unpack(self, ply: Ply) -> TtEntry {
         let evaluation = (self.0 >> 32) as i16;
-        Entry {
+        TtEntry {
             best_move: self.best_move(),
             score: Score::from_table((self.0 >> 16) as i16, ply),
             bound: match self.0 >> 56 & 3 {
@@ -70,7 +70,7 @@ impl Packed {
             },
             depth: self.depth(),
             evaluation: (evaluation != NO_EVALUATION).then(|| Score::estimate(evaluation.into())),
-            was_principal: self.0 >> 58 & 1 != 0,
+            tt_pv: self.0 >> 58 & 1 != 0,
         }
     }
 
@@ -101,12 +101,12 @@ impl Packed {
     }
 }
 
-pub struct Table {
+pub struct TranspositionTable {
     memory: TableMemory,
     generation: u8,
 }
 
-impl Table {
+impl TranspositionTable {
     pub fn new(megabytes: usize) -> Result<Self, OutOfMemory> {
         Ok(Self { memory: TableMemory::new(megabytes.max(1))?, generation: 0 })
     }
@@ -130,7 +130,7 @@ impl Table {
     }
 
     /// The thousandths of a sample of slots that this search has written.
-    pub fn permille_full(&self) -> u32 {
+    pub fn hashfull(&self) -> u32 {
         let slots = self.buckets().iter().flat_map(|bucket| &bucket[..SLOTS]).take(1000);
         let entries = slots.map(|slot| Packed(slot.load(Relaxed)));
         entries.filter(|entry| entry.0 != 0 && entry.age(self.generation) == 0).count() as u32
@@ -142,12 +142,12 @@ impl Table {
     }
 
     #[inline(always)]
-    pub fn probe(&self, key: Key, ply: Ply) -> Option<Entry> {
+    pub fn probe(&self, key: Key, ply: Ply) -> Option<TtEntry> {
         find(self.bucket(key), key).map(|(_, packed)| packed.unpack(ply))
     }
 
     #[inline(always)]
-    pub fn store(&self, key: Key, ply: Ply, mut entry: Entry) {
+    pub fn store(&self, key: Key, ply: Ply, mut entry: TtEntry) {
         let (bucket, generation) = (self.bucket(key), self.generation);
         let slot = if let Some((slot, old)) = find(bucket, key) {
             let is_much_shallower = entry.depth + OVERWRITE_SLACK <= old.depth();
@@ -197,41 +197,41 @@ mod tests {
 
     use super::*;
 
-    fn entry(depth: i32, score: Score) -> Entry {
-        Entry {
+    fn entry(depth: i32, score: Score) -> TtEntry {
+        TtEntry {
             best_move: Position::start().legal_moves().first().copied(),
             score,
             bound: Bound::Lower,
             depth: Depth::new(depth),
             evaluation: Some(Score::estimate(-17)),
-            was_principal: true,
+            tt_pv: true,
         }
     }
 
     #[test]
     fn a_mate_found_at_one_ply_is_further_off_at_a_later_one() {
-        let (table, one) = (Table::new(1).unwrap(), Ply::ROOT.next());
-        table.store(Key(7), Ply::ROOT, entry(5, Score::mate_at(one)));
-        assert_eq!(table.probe(Key(7), one), Some(entry(5, Score::mate_at(one.next()))));
-        assert_eq!(table.probe(Key(8), one), None);
+        let (tt, one) = (TranspositionTable::new(1).unwrap(), Ply::ROOT.next());
+        tt.store(Key(7), Ply::ROOT, entry(5, Score::mate_at(one)));
+        assert_eq!(tt.probe(Key(7), one), Some(entry(5, Score::mate_at(one.next()))));
+        assert_eq!(tt.probe(Key(8), one), None);
     }
 
     #[test]
     fn a_full_bucket_gives_up_its_shallowest_entry() {
-        let table = Table::new(1).unwrap();
+        let tt = TranspositionTable::new(1).unwrap();
         for (key, depth) in [(1, 9), (2, 3), (3, 7), (4, 1)] {
-            table.store(Key(key), Ply::ROOT, entry(depth, Score::DRAW));
+            tt.store(Key(key), Ply::ROOT, entry(depth, Score::DRAW));
         }
-        let kept = [1, 2, 3, 4].map(|key| table.probe(Key(key), Ply::ROOT).is_some());
+        let kept = [1, 2, 3, 4].map(|key| tt.probe(Key(key), Ply::ROOT).is_some());
         assert_eq!(kept, [true, false, true, true]);
     }
 
     #[test]
     fn an_entry_torn_from_its_check_is_a_miss() {
-        let table = Table::new(1).unwrap();
-        table.store(Key(7), Ply::ROOT, entry(5, Score::DRAW));
+        let tt = TranspositionTable::new(1).unwrap();
+        tt.store(Key(7), Ply::ROOT, entry(5, Score::DRAW));
         let other = Packed::new(entry(6, Score::estimate(99)), Ply::ROOT, 0);
-        table.bucket(Key(7))[0].store(other.0, Relaxed);
-        assert_eq!(table.probe(Key(7), Ply::ROOT), None);
+        tt.bucket(Key(7))[0].store(other.0, Relaxed);
+        assert_eq!(tt.probe(Key(7), Ply::ROOT), None);
     }
 }

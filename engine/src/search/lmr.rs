@@ -1,4 +1,4 @@
-//! How much less deeply a late move is searched.
+//! Late move reductions (LMR): how much less deeply a late move is searched.
 
 use super::moves::Candidate;
 use super::node::{Node, Query};
@@ -26,42 +26,43 @@ static LOGARITHM: [u8; 256] = {
 fn basic(node: &Node, candidate: Candidate) -> i32 {
     let logarithm = |number: i32| i32::from(LOGARITHM[number.clamp(0, 255) as usize]);
     let growth = logarithm(node.query.depth.plies()) * logarithm(candidate.number);
-    tuned::reduction_base() + tuned::reduction_growth() * growth / (32 * 32)
-        - candidate.history / tuned::reduction_history_divisor()
+    tuned::lmr_base() + tuned::lmr_growth() * growth / (32 * 32)
+        - candidate.history / tuned::lmr_history_divisor()
 }
 
 /// Roughly the depth that a quiet move would be searched to, for pruning to judge it by.
 #[inline(always)]
-pub fn expected_depth(node: &Node, candidate: Candidate) -> Depth {
+pub fn lmr_depth(node: &Node, candidate: Candidate) -> Depth {
     (node.query.depth - 1 - basic(node, candidate) / PLY).max(Depth::ZERO)
 }
 
 /// The plies to take off. A very promising move gets a negative answer.
 #[inline(always)]
-pub fn late_move<const PV: bool>(
+pub fn lmr<const PV: bool>(
     node: &Node,
     candidate: Candidate,
     gives_check: bool,
     child_cutoffs: u8,
 ) -> i32 {
-    let hash_move = node.entry.and_then(|entry| entry.best_move);
-    let hash_move_is_noisy = hash_move.is_some_and(|mv| node.position.is_noisy(mv));
+    let tt_move = node.entry.and_then(|entry| entry.best_move);
+    let tt_move_is_noisy = tt_move.is_some_and(|mv| node.position.is_noisy(mv));
     let Query { window, depth, .. } = node.query;
     let is_well_known = node.entry.is_some_and(|entry| entry.depth >= depth);
     let failed_low_before =
-        node.principal && node.entry.is_some_and(|entry| entry.score <= window.alpha);
+        node.tt_pv && node.entry.is_some_and(|entry| entry.score <= window.alpha);
     let when = |condition: bool, amount: i32| i32::from(condition) * amount;
     let total = basic(node, candidate)
-        + when(node.query.expects_cutoff, tuned::reduction_cut_node())
-        + when(!node.improving, tuned::reduction_worsening())
-        + when(hash_move_is_noisy && !candidate.is_noisy, tuned::reduction_noisy_hash_move())
-        + when(child_cutoffs > 2, tuned::reduction_refuted_siblings())
-        + when(failed_low_before, tuned::reduction_failed_low())
-        + candidate.improvements * tuned::reduction_improvement()
-        - node.assessment.map_or(0, |assessment| assessment.doubt) * tuned::reduction_doubt()
-        - when(is_well_known, tuned::reduction_well_known())
-        - when(candidate.is_noisy, tuned::reduction_noisy())
-        - when(node.principal, tuned::reduction_principal())
-        - when(gives_check, tuned::reduction_check());
+        + when(node.query.cut_node, tuned::lmr_cut_node())
+        + when(!node.improving, tuned::lmr_not_improving())
+        + when(tt_move_is_noisy && !candidate.is_noisy, tuned::lmr_noisy_tt_move())
+        + when(child_cutoffs > 2, tuned::lmr_cutoff_count())
+        + when(failed_low_before, tuned::lmr_failed_low())
+        + candidate.improvements * tuned::lmr_alpha_raise()
+        - node.static_eval.map_or(0, |static_eval| static_eval.complexity)
+            * tuned::lmr_complexity()
+        - when(is_well_known, tuned::lmr_tt_depth())
+        - when(candidate.is_noisy, tuned::lmr_noisy())
+        - when(node.tt_pv, tuned::lmr_tt_pv())
+        - when(gives_check, tuned::lmr_check());
     (total / PLY).max(-i32::from(PV))
 }

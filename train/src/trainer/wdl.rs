@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use plyometer_engine::network::OddsModel;
+use plyometer_engine::nnue::WdlModel;
 use plyometer_files::Error;
 
 use super::dataset::visit_quiet_positions;
@@ -18,14 +18,14 @@ const SMALLEST_STEP: f32 = 0.5;
 const LEAST_EVEN_SCORE: f32 = 100.0;
 
 /// The chances of a win, a draw and a loss that the scores in these games turned out to mean.
-pub fn fit_odds(paths: &[PathBuf]) -> Result<OddsModel, Error> {
+pub fn fit_wdl(paths: &[PathBuf]) -> Result<WdlModel, Error> {
     let mut observations = Vec::new();
     for path in paths {
         for game in read_games(path)?.take(MOST_GAMES_PER_FILE) {
             let game = game?;
             visit_quiet_positions(path, &game, |ply, position| {
                 let result = game.outcome.half_points(position.turn());
-                let material = OddsModel::material(position.board());
+                let material = WdlModel::material(position.board());
                 observations.push((game.moves[ply].score.into(), material, result));
             })?;
         }
@@ -35,14 +35,14 @@ pub fn fit_odds(paths: &[PathBuf]) -> Result<OddsModel, Error> {
 }
 
 /// The likeliest model, found by trying ever smaller steps along each number.
-fn fit(observations: &[Observation]) -> OddsModel {
-    let surprise = |model: OddsModel| -> f64 {
+fn fit(observations: &[Observation]) -> WdlModel {
+    let surprise = |model: WdlModel| -> f64 {
         let chance = |&(units, material, half_points): &Observation| {
             model.at(material).chances(units)[2 - usize::from(half_points)].max(1e-6)
         };
         observations.iter().map(|observation| -f64::from(chance(observation).ln())).sum()
     };
-    let mut best = (surprise(OddsModel::default()), OddsModel::default());
+    let mut best = (surprise(WdlModel::default()), WdlModel::default());
     let mut step = 64.0;
     while step >= SMALLEST_STEP {
         let before = best.0;
@@ -73,7 +73,7 @@ mod tests {
     fn a_known_model_is_recovered() {
         let (mut random, truth) = (
             rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(1),
-            OddsModel([250.0, 140.0, 70.0, 180.0]),
+            WdlModel([250.0, 140.0, 70.0, 180.0]),
         );
         let observe = |_| {
             let (units, material, luck) =

@@ -1,4 +1,4 @@
-//! Plays captures and check evasions out, so that only calm positions are evaluated.
+//! Quiescence search: plays captures and evasions out, so that only quiet positions are evaluated.
 
 use plyometer_movegen::cpu::Cpu;
 use plyometer_movegen::{Move, Position};
@@ -6,18 +6,18 @@ use plyometer_movegen::{Move, Position};
 use super::control::Searched;
 use super::history::QuietContext;
 use super::mode::{Mode, Technique};
+use super::move_picker::MovePicker;
 use super::moves::temper;
-use super::node::{Best, Node, Query, table_cutoff};
-use super::picker::Picker;
+use super::node::{Best, Node, Query, tt_cutoff};
 use super::worker::Worker;
-use super::{exchange, hunt};
+use super::{hunt, see};
 use crate::depth::{Depth, Ply};
 use crate::score::{Score, Window};
 use crate::tunables as tuned;
 
 impl Worker<'_> {
     #[inline(always)]
-    pub fn quiesce<const PV: bool>(
+    pub fn qsearch<const PV: bool>(
         &mut self,
         mode: impl Mode,
         position: &Position,
@@ -26,12 +26,12 @@ impl Worker<'_> {
     ) -> Searched {
         mode.cpu().run(
             #[inline(always)]
-            move || self.quiesce_node::<PV>(mode, position, ply, window),
+            move || self.qsearch_node::<PV>(mode, position, ply, window),
         )
     }
 
     #[inline(always)]
-    fn quiesce_node<const PV: bool>(
+    fn qsearch_node<const PV: bool>(
         &mut self,
         mode: impl Mode,
         position: &Position,
@@ -49,16 +49,16 @@ impl Worker<'_> {
         if !PV && self.escapes_by_repetition(mode, position, ply, query) {
             return Ok(Score::DRAW);
         }
-        let entry = self.table.probe(position.key(), ply);
-        if !PV && let Some(score) = table_cutoff(mode, position, entry, Depth::ZERO, window) {
+        let entry = self.tt.probe(position.key(), ply);
+        if !PV && let Some(score) = tt_cutoff(mode, position, entry, Depth::ZERO, window) {
             return Ok(score);
         }
-        let node = self.assess_node::<PV>(mode, position, ply, query, entry);
+        let node = self.evaluate_node::<PV>(mode, position, ply, query, entry);
         // Out of check the mover may decline every capture.
-        let standing =
-            node.assessment.map_or(-Score::mate_at(ply), |assessment| assessment.expected);
-        let mut best = Best { score: standing, mv: None };
-        if standing < window.beta {
+        let stand_pat =
+            node.static_eval.map_or(-Score::mate_at(ply), |static_eval| static_eval.expected);
+        let mut best = Best { score: stand_pat, mv: None };
+        if stand_pat < window.beta {
             best = match self.mate_at_once::<PV>(mode, &node) {
                 Some(mate) => mate,
                 None => self.search_captures::<PV>(mode, &node, best)?,
@@ -67,7 +67,7 @@ impl Worker<'_> {
         if !PV && best.score > window.beta && mode.uses(Technique::NodePruning) {
             best.score = temper(best.score, window.beta, Depth::ZERO);
         }
-        if standing < window.beta || entry.is_none() {
+        if stand_pat < window.beta || entry.is_none() {
             self.store(&node, best);
         }
         Ok(best.score)
@@ -81,8 +81,8 @@ impl Worker<'_> {
         }
         let mv = hunt::mating_move(mode, node.position)?;
         if PV {
-            self.clear_line(node.ply.next());
-            self.adopt_line(node.ply, mv);
+            self.clear_pv(node.ply.next());
+            self.update_pv(node.ply, mv);
         }
         Some(Best { score: Score::mate_at(node.ply.next()), mv: Some(mv) })
     }
@@ -99,8 +99,8 @@ impl Worker<'_> {
             Window { alpha: node.query.window.alpha.max(best.score), ..node.query.window };
         let context =
             if position.is_check() { self.quiet_context(mode, node) } else { QuietContext::BLANK };
-        let mut picker = Picker::new(mode, node.entry.and_then(|entry| entry.best_move), None);
-        let (last_move, mut searched) = (self.frame(ply.back(1)).arrival, 0);
+        let mut picker = MovePicker::new(mode, node.entry.and_then(|entry| entry.best_move), None);
+        let (last_move, mut searched) = (self.stack(ply.back(1)).piece_to, 0);
         loop {
             // Quiet evasions matter only until one of them avoids mate.
             let is_safe = !best.score.is_loss();
@@ -111,8 +111,8 @@ impl Worker<'_> {
             if is_safe && picker.is_at_bad_noisy() {
                 break;
             }
-            self.table.prefetch(position.likely_key_after(mv));
-            let is_late = searched >= tuned::quiescence_moves() && !last_move.is_on(mv.to());
+            self.tt.prefetch(position.likely_key_after(mv));
+            let is_late = searched >= tuned::qsearch_moves() && !last_move.is_on(mv.to());
             if is_safe
                 && mode.uses(Technique::MovePruning)
                 && (is_late || is_futile(mode, node, mv, window.alpha))
@@ -122,12 +122,12 @@ impl Worker<'_> {
             searched += 1;
             let mut child = *position;
             self.play(&mut child, ply, mv)?;
-            let score = -self.quiesce::<PV>(mode, &child, ply.next(), -window)?;
+            let score = -self.qsearch::<PV>(mode, &child, ply.next(), -window)?;
             best.score = best.score.max(score);
             if score > window.alpha {
                 (best.mv, window.alpha) = (Some(mv), score);
                 if PV {
-                    self.adopt_line(ply, mv);
+                    self.update_pv(ply, mv);
                 }
                 if score >= window.beta {
                     break;
@@ -141,9 +141,9 @@ impl Worker<'_> {
 /// Whether a capture loses material, or wins none when the mover needs some to reach `alpha`.
 #[inline(always)]
 fn is_futile(mode: impl Mode, node: &Node, mv: Move, alpha: Score) -> bool {
-    let margin = tuned::quiescence_futility_margin();
+    let margin = tuned::qsearch_futility_margin();
     let needs_material =
-        node.assessment.is_some_and(|assessment| assessment.corrected + margin <= alpha);
-    let threshold = if needs_material { 1 } else { -tuned::quiescence_exchange_margin() };
-    !exchange::gains_at_least(mode.cpu(), node.position, mv, threshold)
+        node.static_eval.is_some_and(|static_eval| static_eval.corrected + margin <= alpha);
+    let threshold = if needs_material { 1 } else { -tuned::qsearch_see_margin() };
+    !see::see_ge(mode.cpu(), node.position, mv, threshold)
 }

@@ -1,4 +1,4 @@
-//! The hidden layers along the line being searched. A move is only noted; its rows are added when
+//! The accumulators along the line being searched. A move is only noted; its rows are added when
 //! a position at or below it is evaluated, which many never are.
 
 use std::sync::Arc;
@@ -7,42 +7,42 @@ use plyometer_movegen::cpu::Vectors;
 use plyometer_movegen::{Bitboard, Changes, Color, Piece, Position, Role};
 
 use super::kernels::{Block, update};
-use super::{Network, Parameters, View, stage};
+use super::{Network, Parameters, Perspective, output_bucket};
 use crate::depth::Ply;
 
 #[derive(Clone, Copy)]
 struct Step {
     /// What leads here from the ply before. A null move changes nothing.
     changes: Option<Changes>,
-    /// By side, whether the layer is up to date.
+    /// By side, whether the accumulator is up to date.
     is_ready: [bool; 2],
 }
 
-/// The layer that a view last had. When a king changes its view, the few pieces that have moved
-/// since then cost much less than all of them.
+/// An entry of the Finny table: the accumulator that a perspective last had. When a king changes
+/// its perspective, the few pieces that have moved since then cost much less than all of them.
 #[derive(Clone)]
-struct Snapshot {
+struct FinnyEntry {
     pieces: [Bitboard; 12],
-    layer: Vec<Block>,
+    accumulator: Vec<Block>,
 }
 
 #[derive(Clone)]
 pub struct Accumulators {
     network: Arc<Network>,
     steps: Box<[Step; Ply::TABLE_LENGTH]>,
-    /// By side, a layer for each ply.
-    layers: [Vec<Block>; 2],
-    snapshots: [Snapshot; View::COUNT],
+    /// By side, an accumulator for each ply.
+    stacks: [Vec<Block>; 2],
+    finny_table: [FinnyEntry; Perspective::COUNT],
 }
 
 impl Accumulators {
     pub fn new(network: Arc<Network>) -> Self {
         Self {
             steps: Box::new([Step { changes: None, is_ready: [false; 2] }; Ply::TABLE_LENGTH]),
-            layers: [(); 2].map(|()| vec![Block::ZERO; network.width.blocks() * Ply::TABLE_LENGTH]),
-            snapshots: std::array::from_fn(|_| Snapshot {
+            stacks: [(); 2].map(|()| vec![Block::ZERO; network.width.blocks() * Ply::TABLE_LENGTH]),
+            finny_table: std::array::from_fn(|_| FinnyEntry {
                 pieces: [Bitboard::EMPTY; 12],
-                layer: network.row(Parameters::BIAS_ROW).to_vec(),
+                accumulator: network.row(Parameters::BIAS_ROW).to_vec(),
             }),
             network,
         }
@@ -64,20 +64,27 @@ impl Accumulators {
         for side in Color::ALL {
             self.catch_up(position, ply, side);
         }
-        let (blocks, stage) = (self.network.width.blocks(), stage(position.board().occupied()));
-        let layer = |side: Color| &self.layers[side.index()][ply.index() * blocks..][..blocks];
-        self.network.output(vectors, stage, layer(position.turn()), layer(!position.turn()))
+        let (blocks, output_bucket) =
+            (self.network.width.blocks(), output_bucket(position.board().occupied()));
+        let accumulator =
+            |side: Color| &self.stacks[side.index()][ply.index() * blocks..][..blocks];
+        self.network.output(
+            vectors,
+            output_bucket,
+            accumulator(position.turn()),
+            accumulator(!position.turn()),
+        )
     }
 
     #[inline(always)]
     fn catch_up(&mut self, position: &Position, ply: Ply, side: Color) {
-        let view = View::new(side, position.board().king(side));
+        let perspective = Perspective::new(side, position.board().king(side));
         let mut ready = ply;
         while !self.steps[ready.index()].is_ready[side.index()] {
             if let Some(Changes { lifted: (piece, from), .. }) = self.steps[ready.index()].changes
                 && piece.role() == Role::King
                 && piece.color() == side
-                && View::new(side, from) != view
+                && Perspective::new(side, from) != perspective
             {
                 return self.refresh(position, ply, side);
             }
@@ -85,17 +92,17 @@ impl Accumulators {
         }
         while ready < ply {
             ready = ready.next();
-            self.apply_step(ready, side, view);
+            self.apply_step(ready, side, perspective);
         }
     }
 
     #[inline(always)]
-    fn apply_step(&mut self, ply: Ply, side: Color, view: View) {
+    fn apply_step(&mut self, ply: Ply, side: Color, perspective: Perspective) {
         let (network, step) = (&*self.network, &mut self.steps[ply.index()]);
         let blocks = network.width.blocks();
-        let both = &mut self.layers[side.index()][(ply.index() - 1) * blocks..][..2 * blocks];
+        let both = &mut self.stacks[side.index()][(ply.index() - 1) * blocks..][..2 * blocks];
         let (source, target) = both.split_at_mut(blocks);
-        let row = |(piece, square)| network.row(view.feature(piece, square));
+        let row = |(piece, square)| network.row(perspective.feature(piece, square));
         step.is_ready[side.index()] = true;
         let Some(changes) = step.changes else { return target.copy_from_slice(source) };
         let (placed, lifted) = (row(changes.placed), row(changes.lifted));
@@ -110,19 +117,20 @@ impl Accumulators {
 
     #[inline(always)]
     fn refresh(&mut self, position: &Position, ply: Ply, side: Color) {
-        let (network, view) = (&*self.network, View::new(side, position.board().king(side)));
-        let Snapshot { pieces, layer } = &mut self.snapshots[view.index()];
+        let (network, perspective) =
+            (&*self.network, Perspective::new(side, position.board().king(side)));
+        let FinnyEntry { pieces, accumulator } = &mut self.finny_table[perspective.index()];
         for (piece, before) in Piece::ALL.into_iter().zip(pieces) {
             let now = position.board().pieces(piece.color(), piece.role());
             for square in now ^ std::mem::replace(before, now) {
-                let row = network.row(view.feature(piece, square));
-                for (sum, term) in layer.iter_mut().zip(row) {
+                let row = network.row(perspective.feature(piece, square));
+                for (sum, term) in accumulator.iter_mut().zip(row) {
                     if now.contains(square) { sum.add(term) } else { sum.subtract(term) }
                 }
             }
         }
-        self.layers[side.index()][ply.index() * layer.len()..][..layer.len()]
-            .copy_from_slice(layer);
+        self.stacks[side.index()][ply.index() * accumulator.len()..][..accumulator.len()]
+            .copy_from_slice(accumulator);
         self.steps[ply.index()].is_ready[side.index()] = true;
     }
 }
@@ -135,22 +143,22 @@ mod tests {
     use rand::{Rng, SeedableRng};
 
     use super::*;
-    use crate::network::{OddsModel, Width};
+    use crate::nnue::{WdlModel, Width};
 
     /// The slow twin: every piece's row, added to the biases.
     fn evaluate_afresh(network: &Network, position: &Position) -> i32 {
-        let layer = |side| {
-            let view = View::new(side, position.board().king(side));
-            let mut layer = network.row(Parameters::BIAS_ROW).to_vec();
+        let accumulator = |side| {
+            let perspective = Perspective::new(side, position.board().king(side));
+            let mut accumulator = network.row(Parameters::BIAS_ROW).to_vec();
             for (piece, square) in position.pieces() {
-                let row = network.row(view.feature(piece, square));
-                layer.iter_mut().zip(row).for_each(|(sum, term)| sum.add(term));
+                let row = network.row(perspective.feature(piece, square));
+                accumulator.iter_mut().zip(row).for_each(|(sum, term)| sum.add(term));
             }
-            layer
+            accumulator
         };
-        let (mover, waiter) = (layer(position.turn()), layer(!position.turn()));
-        let stage = stage(position.board().occupied());
-        Portable.run_wide(|vectors| network.output(vectors, stage, &mover, &waiter))
+        let (stm, nstm) = (accumulator(position.turn()), accumulator(!position.turn()));
+        let output_bucket = output_bucket(position.board().occupied());
+        Portable.run_wide(|vectors| network.output(vectors, output_bucket, &stm, &nstm))
     }
 
     #[test]
@@ -161,7 +169,7 @@ mod tests {
             rows: (0..Parameters::ROWS * 128).map(|_| random.random_range(-0.2..0.25)).collect(),
             output_biases: random.random(),
         };
-        let network = Arc::new(Network::quantise(&parameters, OddsModel::default()));
+        let network = Arc::new(Network::quantise(&parameters, WdlModel::default()));
         let mut lazy = Accumulators::new(Arc::clone(&network));
         let root =
             Position::from_fen("r3k2r/1P1p4/8/2P5/5p2/8/1p2P3/R2K3R b HAha -", Variant::Chess960)
@@ -174,7 +182,7 @@ mod tests {
             }
             let (ply, mut position) = line[line.len() - 1];
             if !position.is_check() && random.random_ratio(1, 10) {
-                position.pass();
+                position.make_null_move();
                 lazy.record(ply.next(), None);
             } else if let Some(&mv) = position.legal_moves().choose(&mut random) {
                 lazy.record(ply.next(), Some(position.play(mv)));

@@ -3,7 +3,7 @@
 
 use plyometer_movegen::cpu::Vectors;
 
-use super::HIDDEN_ONE;
+use super::QA;
 
 pub const LANES: usize = 64;
 
@@ -50,27 +50,27 @@ pub fn update<const ADDED: usize, const REMOVED: usize>(
     }
 }
 
-/// The sum of `weights` times the squared clipped `layer`.
+/// The sum of `weights` times the squared clipped `accumulator`.
 #[inline(always)]
-pub fn activate(_vectors: Vectors, layer: &[Block], weights: &[Block]) -> i32 {
+pub fn screlu_dot(_vectors: Vectors, accumulator: &[Block], weights: &[Block]) -> i32 {
     #[cfg(target_arch = "x86_64")]
     if _vectors.has_avx512() {
         // SAFETY: `Vectors` names only instructions that this machine has.
-        return unsafe { activate_avx512(layer, weights) };
+        return unsafe { screlu_dot_avx512(accumulator, weights) };
     } else if _vectors.has_avx2() {
         // SAFETY: likewise.
-        return unsafe { activate_avx2(layer, weights) };
+        return unsafe { screlu_dot_avx2(accumulator, weights) };
     }
-    activate_portable(layer, weights)
+    screlu_dot_portable(accumulator, weights)
 }
 
 /// Multiplying by the weight first keeps the product in 16 bits, which vectorises well.
 #[inline(always)]
-fn activate_portable(layer: &[Block], weights: &[Block]) -> i32 {
+fn screlu_dot_portable(accumulator: &[Block], weights: &[Block]) -> i32 {
     let mut sum = 0i32;
-    for (values, weights) in layer.iter().zip(weights) {
+    for (values, weights) in accumulator.iter().zip(weights) {
         for (&value, &weight) in values.0.iter().zip(&weights.0) {
-            let clipped = value.clamp(0, HIDDEN_ONE);
+            let clipped = value.clamp(0, QA);
             sum = sum.wrapping_add(i32::from(clipped.wrapping_mul(weight)) * i32::from(clipped));
         }
     }
@@ -80,12 +80,12 @@ fn activate_portable(layer: &[Block], weights: &[Block]) -> i32 {
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2")]
 #[inline]
-fn activate_avx2(layer: &[Block], weights: &[Block]) -> i32 {
+fn screlu_dot_avx2(accumulator: &[Block], weights: &[Block]) -> i32 {
     use std::arch::x86_64::*;
 
-    let (zero, one) = (_mm256_setzero_si256(), _mm256_set1_epi16(HIDDEN_ONE));
+    let (zero, one) = (_mm256_setzero_si256(), _mm256_set1_epi16(QA));
     let mut sums = zero;
-    for (values, weights) in layer.iter().zip(weights) {
+    for (values, weights) in accumulator.iter().zip(weights) {
         let (values, weights): ([__m256i; 4], [__m256i; 4]) =
             (bytemuck::cast(values.0), bytemuck::cast(weights.0));
         for (value, weight) in values.into_iter().zip(weights) {
@@ -102,11 +102,11 @@ fn activate_avx2(layer: &[Block], weights: &[Block]) -> i32 {
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx512bw")]
 #[inline]
-fn activate_avx512(layer: &[Block], weights: &[Block]) -> i32 {
+fn screlu_dot_avx512(accumulator: &[Block], weights: &[Block]) -> i32 {
     use std::arch::x86_64::*;
 
-    let (mut sums, one) = (_mm512_setzero_si512(), _mm512_set1_epi16(HIDDEN_ONE));
-    for (values, weights) in layer.iter().zip(weights) {
+    let (mut sums, one) = (_mm512_setzero_si512(), _mm512_set1_epi16(QA));
+    for (values, weights) in accumulator.iter().zip(weights) {
         let (values, weights): ([__m512i; 2], [__m512i; 2]) =
             (bytemuck::cast(values.0), bytemuck::cast(weights.0));
         for (value, weight) in values.into_iter().zip(weights) {
@@ -133,11 +133,11 @@ mod tests {
             let mut row = || {
                 [(); 3].map(|()| Block([(); LANES].map(|()| random.random_range(-limit..=limit))))
             };
-            let (layer, weights) = (row(), row());
+            let (accumulator, weights) = (row(), row());
             for path in Path::available() {
                 assert_eq!(
-                    with_cpu!(path, cpu => cpu.run_wide(|vectors| activate(vectors, &layer, &weights))),
-                    activate_portable(&layer, &weights)
+                    with_cpu!(path, cpu => cpu.run_wide(|vectors| screlu_dot(vectors, &accumulator, &weights))),
+                    screlu_dot_portable(&accumulator, &weights)
                 );
             }
         }

@@ -5,8 +5,8 @@ use std::sync::{Arc, LazyLock};
 
 use plyometer_files::{Error, Format};
 
-use super::view::{PIECE_SQUARES, STAGES, ZONES};
-use super::{Network, OddsModel, Width};
+use super::perspective::{KING_BUCKETS, OUTPUT_BUCKETS, PIECE_SQUARES};
+use super::{Network, WdlModel, Width};
 
 const FORMAT: Format = Format { name: "network", version: 2 };
 
@@ -36,7 +36,7 @@ impl Network {
     pub fn write(&self, path: &Path) -> Result<(), Error> {
         let mut bytes = (self.width().get() as u32).to_le_bytes().to_vec();
         bytes.extend(self.output_biases.iter().flat_map(|bias| bias.to_le_bytes()));
-        bytes.extend(self.odds.0.iter().flat_map(|number| number.to_le_bytes()));
+        bytes.extend(self.wdl.0.iter().flat_map(|number| number.to_le_bytes()));
         bytes.extend(self.weights().flat_map(i16::to_le_bytes));
         FORMAT.write(path, &bytes)
     }
@@ -44,29 +44,34 @@ impl Network {
     /// The versions differ in length at every width, so at most one of them fits.
     fn from_payload(bytes: &[u8], path: &Path) -> Result<Self, Error> {
         let version_1 = || Self::decode(bytes, 1, 1);
-        Self::decode(bytes, ZONES, STAGES)
+        Self::decode(bytes, KING_BUCKETS, OUTPUT_BUCKETS)
             .or_else(version_1)
             .ok_or_else(|| Error::damaged(path, "the weights do not form a network"))
     }
 
-    /// A file with one zone or one stage has it repeated.
-    fn decode(bytes: &[u8], zones: usize, stages: usize) -> Option<Self> {
+    /// A file with one king bucket or one output bucket has it repeated.
+    fn decode(bytes: &[u8], king_buckets: usize, output_buckets: usize) -> Option<Self> {
         let (&width, rest) = bytes.split_first_chunk()?;
         let width = Width::new(u32::from_le_bytes(width) as usize).ok()?;
-        let (output_biases, rest) = rest.split_at_checked(4 * stages)?;
-        let (odds, rest) = rest.split_first_chunk::<16>()?;
+        let (output_biases, rest) = rest.split_at_checked(4 * output_buckets)?;
+        let (wdl, rest) = rest.split_first_chunk::<16>()?;
         let row_bytes = 2 * width.get();
-        let (features, rest) = rest.split_at_checked(zones * PIECE_SQUARES * row_bytes)?;
+        let (features, rest) = rest.split_at_checked(king_buckets * PIECE_SQUARES * row_bytes)?;
         let (biases, outputs) = rest.split_at_checked(row_bytes)?;
 
-        let odds = OddsModel(std::array::from_fn(|at| f32::from_le_bytes(odds.as_chunks().0[at])));
-        (outputs.len() == 2 * stages * row_bytes && odds.is_valid()).then(|| {
-            let rows = [&features.repeat(ZONES / zones), biases, &outputs.repeat(STAGES / stages)];
+        let wdl = WdlModel(std::array::from_fn(|at| f32::from_le_bytes(wdl.as_chunks().0[at])));
+        (outputs.len() == 2 * output_buckets * row_bytes && wdl.is_valid()).then(|| {
+            let rows = [
+                &features.repeat(KING_BUCKETS / king_buckets),
+                biases,
+                &outputs.repeat(OUTPUT_BUCKETS / output_buckets),
+            ];
             let weights: Vec<_> =
                 rows.concat().as_chunks().0.iter().copied().map(i16::from_le_bytes).collect();
-            let bias =
-                |stage: usize| i32::from_le_bytes(output_biases.as_chunks().0[stage % stages]);
-            Self::from_weights(width, &weights, std::array::from_fn(bias), odds)
+            let bias = |output_bucket: usize| {
+                i32::from_le_bytes(output_biases.as_chunks().0[output_bucket % output_buckets])
+            };
+            Self::from_weights(width, &weights, std::array::from_fn(bias), wdl)
         })
     }
 }

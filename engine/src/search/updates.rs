@@ -6,7 +6,7 @@ use plyometer_movegen::Move;
 use super::history::{self, QuietContext};
 use super::mode::{Mode, Technique};
 use super::moves::Candidate;
-use super::node::{Assessment, Best, Node};
+use super::node::{Best, Node, StaticEval};
 use super::worker::Worker;
 use crate::{eval, tunables as tuned};
 
@@ -16,7 +16,7 @@ pub type Failures = ArrayVec<Move, 32>;
 impl Worker<'_> {
     /// Rewards the move that cut off, and punishes those that were tried before it.
     #[inline(always)]
-    pub fn learn_from_cutoff<M: Mode>(
+    pub fn update_histories<M: Mode>(
         &mut self,
         mode: M,
         node: &Node,
@@ -28,10 +28,10 @@ impl Worker<'_> {
             self.cutoffs.all += 1;
             self.cutoffs.by_first_move += u64::from(cutter.number == 1);
         }
-        let frame = self.frame(node.ply);
-        frame.cutoffs = frame.cutoffs.saturating_add(1);
+        let entry = self.stack(node.ply);
+        entry.cutoffs = entry.cutoffs.saturating_add(1);
         if !cutter.is_noisy {
-            frame.killer = Some(cutter.mv);
+            entry.killer = Some(cutter.mv);
         }
         if !mode.uses(Technique::History) {
             return;
@@ -49,19 +49,19 @@ impl Worker<'_> {
 
     /// Judges a quiet move that passed its reduced search by how it did at full depth.
     #[inline(always)]
-    pub fn learn_from_second_look(&mut self, mode: impl Mode, node: &Node, held: bool) {
-        if let Some(key) = self.frame(node.ply).quiet
+    pub fn update_after_re_search(&mut self, mode: impl Mode, node: &Node, held: bool) {
+        if let Some(key) = self.stack(node.ply).quiet
             && mode.uses(Technique::History)
         {
-            let bonus = history::bonus(node.query.depth) * tuned::second_look_bonus_percent() / 100;
+            let bonus = history::bonus(node.query.depth) * tuned::re_search_bonus_percent() / 100;
             self.history.reward_continuations(key, if held { bonus } else { -bonus });
         }
     }
 
     /// Rewards the quiet move that left this node without a good answer.
     #[inline(always)]
-    pub fn learn_from_failing_low(&mut self, mode: impl Mode, node: &Node) {
-        if let Some(key) = self.frame(node.ply.back(1)).quiet
+    pub fn update_after_fail_low(&mut self, mode: impl Mode, node: &Node) {
+        if let Some(key) = self.stack(node.ply.back(1)).quiet
             && mode.uses(Technique::History)
             && node.query.excluded.is_none()
         {
@@ -74,10 +74,10 @@ impl Worker<'_> {
 
     /// Rewards the quiet move that led here by how much it raised its side's evaluation.
     #[inline(always)]
-    pub fn learn_from_evaluation(&mut self, mode: impl Mode, node: &Node) {
-        let parent = *self.frame(node.ply.back(1));
+    pub fn update_by_static_eval(&mut self, mode: impl Mode, node: &Node) {
+        let parent = *self.stack(node.ply.back(1));
         if let (Some(key), Some(before), Some(now)) =
-            (parent.quiet, parent.evaluation, node.assessment)
+            (parent.quiet, parent.evaluation, node.static_eval)
             && mode.uses(Technique::History)
             && node.query.excluded.is_none()
         {
@@ -91,14 +91,14 @@ impl Worker<'_> {
 
     /// A capture explains any gap between search and evaluation, and a bound may hide its sign.
     #[inline(always)]
-    pub fn learn_correction(&mut self, mode: impl Mode, node: &Node, best: Best) {
-        if let Some(Assessment { raw, corrected, slots, .. }) = node.assessment
+    pub fn update_correction_history(&mut self, mode: impl Mode, node: &Node, best: Best) {
+        if let Some(StaticEval { raw, corrected, keys, .. }) = node.static_eval
             && mode.uses(Technique::Correction)
             && !eval::is_sure(raw)
             && !best.mv.is_some_and(|mv| node.position.is_noisy(mv))
             && node.query.window.bound(best.score).settles(best.score, corrected)
         {
-            self.corrections.learn(slots, node.query.depth, best.score - corrected);
+            self.corrections.learn(keys, node.query.depth, best.score - corrected);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! From scores to the chances of a win, a draw and a loss.
+//! The WDL model: from scores to the chances of a win, a draw and a loss.
 
 use plyometer_movegen::{Board, Role};
 
@@ -8,23 +8,23 @@ const FULL_MATERIAL: u32 = 78;
 /// The chance of winning is a logistic function of the score. The four numbers are the score of an
 /// even chance with no material and with all of it, then the curve's spread likewise.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct OddsModel(pub [f32; 4]);
+pub struct WdlModel(pub [f32; 4]);
 
 /// The model at one amount of material.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Odds {
+pub struct Wdl {
     even: f32,
     spread: f32,
 }
 
-impl Default for OddsModel {
+impl Default for WdlModel {
     /// Takes evaluation units for centipawns.
     fn default() -> Self {
         Self([100.0; 4])
     }
 }
 
-impl OddsModel {
+impl WdlModel {
     /// The share of the start position's material that is on `board`, from 0 to 1.
     pub fn material(board: &Board) -> f32 {
         let worth = Role::ALL
@@ -34,11 +34,11 @@ impl OddsModel {
         worth.sum::<u32>().min(FULL_MATERIAL) as f32 / FULL_MATERIAL as f32
     }
 
-    /// The odds at a share of [`material`](Self::material).
-    pub fn at(self, material: f32) -> Odds {
+    /// The model at a share of [`material`](Self::material).
+    pub fn at(self, material: f32) -> Wdl {
         let [bare_even, full_even, bare_spread, full_spread] = self.0;
         let blend = |bare: f32, full: f32| bare + (full - bare) * material;
-        Odds { even: blend(bare_even, full_even), spread: blend(bare_spread, full_spread) }
+        Wdl { even: blend(bare_even, full_even), spread: blend(bare_spread, full_spread) }
     }
 
     /// Whether every number is in the range that a network file may hold.
@@ -47,7 +47,7 @@ impl OddsModel {
     }
 }
 
-impl Odds {
+impl Wdl {
     /// The chances of a win, a draw and a loss at a score of `units`.
     pub fn chances(self, units: i32) -> [f32; 3] {
         let win = |units: i32| 1.0 / (1.0 + ((self.even - units as f32) / self.spread).exp());

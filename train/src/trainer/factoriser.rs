@@ -1,13 +1,13 @@
-//! Which parameters the model's rows have in common.
+//! The factoriser: which parameters the model's rows have in common.
 //!
 //! A row's weights are the sum of its own parameters and of its parents' weights. A feature shares
-//! with the same piece and square in the other zones, and those with the same piece anywhere, on
-//! that rank and on that file. The stages share their output weights. Rare rows thus learn from
+//! with the same piece and square in the other king buckets, and those with the same piece anywhere, on
+//! that rank and on that file. The output buckets share their output weights. Rare rows thus learn from
 //! their neighbours, and the engine only ever sees the sums.
 
 use std::ops::Range;
 
-use plyometer_engine::network::{FEATURES, PIECE_SQUARES, Parameters};
+use plyometer_engine::nnue::{FEATURES, PIECE_SQUARES, Parameters};
 
 use super::model::ROWS;
 
@@ -35,7 +35,7 @@ pub fn for_each_parent(row: usize, mut visit: impl FnMut(usize)) {
     }
 }
 
-/// Whether `row` only tells one zone or stage from the others, and so sees little of the data.
+/// Whether `row` only tells one king bucket or output bucket from the others, and so sees little of the data.
 #[inline(always)]
 pub fn is_refinement(row: usize) -> bool {
     row < FEATURES || OUTPUT_ROWS.contains(&row)

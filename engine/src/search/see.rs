@@ -1,4 +1,4 @@
-//! Static exchange evaluation: the material that a move wins once all recaptures are played out.
+//! Static exchange evaluation (SEE): the material that a move wins once all recaptures are played out.
 
 use plyometer_movegen::cpu::Cpu;
 use plyometer_movegen::{Move, MoveKind, Position, Role};
@@ -18,7 +18,7 @@ pub fn immediate_gain(position: &Position, mv: Move) -> i32 {
 /// Whether `mv` wins at least `threshold`, if each side recaptures with its least piece for as
 /// long as that pays. Pins are ignored.
 #[inline(always)]
-pub fn gains_at_least(cpu: impl Cpu, position: &Position, mv: Move, threshold: i32) -> bool {
+pub fn see_ge(cpu: impl Cpu, position: &Position, mv: Move, threshold: i32) -> bool {
     if mv.kind() == MoveKind::Castle {
         return threshold <= 0;
     }
@@ -110,8 +110,8 @@ mod tests {
                 let prize = value(position.mover(mv).role());
                 let gain = immediate_gain(&position, mv)
                     - best_recapture(&position, mv.to(), occupied, !position.turn(), prize);
-                assert!(gains_at_least(Portable, &position, mv, gain), "{mv:?}\n{position}");
-                assert!(!gains_at_least(Portable, &position, mv, gain + 1), "{mv:?}\n{position}");
+                assert!(see_ge(Portable, &position, mv, gain), "{mv:?}\n{position}");
+                assert!(!see_ge(Portable, &position, mv, gain + 1), "{mv:?}\n{position}");
             }
         }
     }

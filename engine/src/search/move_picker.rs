@@ -4,9 +4,9 @@ use arrayvec::ArrayVec;
 use plyometer_movegen::cpu::Cpu;
 use plyometer_movegen::{MAX_MOVES, Move, MoveList, Position, Role, Selection, Square};
 
-use super::exchange;
 use super::history::{History, QuietContext};
 use super::mode::{Mode, Technique};
+use super::see;
 use crate::tunables as tuned;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -53,9 +53,9 @@ impl Queue {
     }
 }
 
-pub struct Picker {
+pub struct MovePicker {
     stage: Stage,
-    hash_move: Option<Move>,
+    tt_move: Option<Move>,
     killer: Option<Move>,
     wants_quiets: bool,
     queue: Queue,
@@ -63,13 +63,13 @@ pub struct Picker {
     bad_noisy_played: usize,
 }
 
-impl Picker {
+impl MovePicker {
     /// Neither move need be legal.
     #[inline(always)]
-    pub fn new(mode: impl Mode, hash_move: Option<Move>, killer: Option<Move>) -> Self {
+    pub fn new(mode: impl Mode, tt_move: Option<Move>, killer: Option<Move>) -> Self {
         Self {
             stage: Stage::HashMove,
-            hash_move: hash_move.filter(|_| mode.uses(Technique::HashMove)),
+            tt_move: tt_move.filter(|_| mode.uses(Technique::HashMove)),
             killer: killer.filter(|_| mode.uses(Technique::Killers)),
             wants_quiets: true,
             queue: Queue { moves: MoveList::new(), ranks: ArrayVec::new() },
@@ -101,7 +101,7 @@ impl Picker {
             #[inline(always)]
             || loop {
                 let picked = match self.stage {
-                    Stage::HashMove => self.pick_hash_move(mode, position),
+                    Stage::HashMove => self.pick_tt_move(mode, position),
                     Stage::GenerateNoisy => self.generate_noisy(mode, position, history),
                     Stage::GoodNoisy => self.pick_good_noisy(mode, position, history),
                     Stage::Killer if self.wants_quiets => self.pick_killer(mode, position),
@@ -119,9 +119,9 @@ impl Picker {
     }
 
     #[inline(always)]
-    fn pick_hash_move(&mut self, mode: impl Mode, position: &Position) -> Option<Move> {
+    fn pick_tt_move(&mut self, mode: impl Mode, position: &Position) -> Option<Move> {
         self.stage = Stage::GenerateNoisy;
-        let mv = self.hash_move?;
+        let mv = self.tt_move?;
         (position.is_legal(mode.cpu(), mv) && (self.wants_quiets || position.is_noisy(mv)))
             .then_some(mv)
     }
@@ -141,7 +141,7 @@ impl Picker {
         self.queue.rank_by(
             #[inline(always)]
             |mv| {
-                let gain = tuned::victim_order_weight() * exchange::immediate_gain(position, mv);
+                let gain = tuned::mvv_weight() * see::immediate_gain(position, mv);
                 let rank =
                     gain + history.noisy(position, mv) - position.mover(mv).role().index() as i32;
                 if mode.uses(Technique::CaptureOrder) { rank } else { 0 }
@@ -158,12 +158,12 @@ impl Picker {
         history: &History,
     ) -> Option<Move> {
         while let Some(mv) = self.queue.pop_best() {
-            if Some(mv) == self.hash_move {
+            if Some(mv) == self.tt_move {
                 continue;
             }
             let tolerated_loss =
                 history.noisy(position, mv) / tuned::good_capture_history_divisor();
-            if exchange::gains_at_least(mode.cpu(), position, mv, -tolerated_loss) {
+            if see::see_ge(mode.cpu(), position, mv, -tolerated_loss) {
                 return Some(mv);
             }
             self.bad_noisy.push(mv);
@@ -176,8 +176,7 @@ impl Picker {
     fn pick_killer(&mut self, mode: impl Mode, position: &Position) -> Option<Move> {
         self.stage = Stage::GenerateQuiet;
         let mv = self.killer.take()?;
-        if Some(mv) != self.hash_move && !position.is_noisy(mv) && position.is_legal(mode.cpu(), mv)
-        {
+        if Some(mv) != self.tt_move && !position.is_noisy(mv) && position.is_legal(mode.cpu(), mv) {
             self.killer = Some(mv);
         }
         self.killer
@@ -204,7 +203,7 @@ impl Picker {
                     * i32::from(context.checks_safely(position, mv))
                     + tuned::flight_order_bonus() * context.flight(position, mv);
                 history.quiet(key)
-                    + history.with_these_pawns(key)
+                    + history.pawn(key)
                     + if mode.uses(Technique::History) { tactics } else { 0 }
                     + if uses_squares { square_gain(position, mv) } else { 0 }
             },
@@ -215,7 +214,7 @@ impl Picker {
     #[inline(always)]
     fn pick_quiet(&mut self) -> Option<Move> {
         while let Some(mv) = self.queue.pop_best() {
-            if Some(mv) != self.hash_move && Some(mv) != self.killer {
+            if Some(mv) != self.tt_move && Some(mv) != self.killer {
                 return Some(mv);
             }
         }
@@ -272,12 +271,12 @@ mod tests {
             let mut legal = position.legal_moves();
             legal.sort();
             let hints: Vec<_> = legal.iter().chain(&other.legal_moves()).copied().collect();
-            for (index, &hash_move) in hints.iter().enumerate() {
+            for (index, &tt_move) in hints.iter().enumerate() {
                 let mut picker =
-                    Picker::new(Portable, Some(hash_move), Some(hints[index * 7 % hints.len()]));
+                    MovePicker::new(Portable, Some(tt_move), Some(hints[index * 7 % hints.len()]));
                 let next = || picker.next(Portable, position, &history, &context);
                 let mut picked: MoveList = std::iter::from_fn(next).collect();
-                assert_eq!(picked[0] == hash_move, legal.contains(&hash_move));
+                assert_eq!(picked[0] == tt_move, legal.contains(&tt_move));
                 picked.sort();
                 assert_eq!(picked, legal);
             }
