@@ -1,6 +1,8 @@
 //! Attacks that do not depend on the other pieces. Slider attacks come from a
 //! [`Cpu`](crate::cpu::Cpu).
 
+#[allow(deprecated)]
+pub use crate::compat::{diagonal_rays, straight_rays};
 use crate::{Bitboard, Color, File, Square};
 
 type Step = (i32, i32);
@@ -56,13 +58,13 @@ pub fn king(square: Square) -> Bitboard {
 
 /// The squares that a bishop on `square` attacks on an empty board.
 #[inline(always)]
-pub fn diagonal_rays(square: Square) -> Bitboard {
+pub fn bishop_rays(square: Square) -> Bitboard {
     Bitboard(DIAGONAL_RAYS[square.index()])
 }
 
 /// The squares that a rook on `square` attacks on an empty board.
 #[inline(always)]
-pub fn straight_rays(square: Square) -> Bitboard {
+pub fn rook_rays(square: Square) -> Bitboard {
     Bitboard(STRAIGHT_RAYS[square.index()])
 }
 

@@ -26,7 +26,7 @@ impl Bitboard {
 
     /// Whether the set has two squares or more.
     #[inline(always)]
-    pub const fn has_several(self) -> bool {
+    pub const fn more_than_one(self) -> bool {
         self.0 & self.0.wrapping_sub(1) != 0
     }
 

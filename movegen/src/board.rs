@@ -268,7 +268,7 @@ impl Board {
     #[inline(always)]
     pub(crate) fn en_passant_capturers(&self, cpu: impl Cpu, target: Square) -> Bitboard {
         let us = self.turn;
-        debug_assert_eq!(target.rank(), Rank::Sixth.seen_by(us));
+        debug_assert_eq!(target.rank(), Rank::Sixth.relative_to(us));
         let victim = target.offset(-us.forward()).bitboard();
         let mut capturers = Bitboard::EMPTY;
         for from in attacks::pawn(!us, target) & self.pieces(us, Role::Pawn) {

@@ -128,7 +128,7 @@ fn checked_board(pieces: &[(Square, Piece)], turn: Color) -> Result<Board, FenEr
         return Err(FenError::BackRankPawn(square));
     }
     let kings_touch = attacks::king(board.king(turn)).contains(board.king(!turn));
-    if kings_touch || board.king_safety(!turn).checkers.any() {
+    if kings_touch || board.check_info(!turn).checkers.any() {
         return Err(FenError::WaitingSideInCheck(!turn));
     }
     Ok(board)
@@ -137,7 +137,7 @@ fn checked_board(pieces: &[(Square, Piece)], turn: Color) -> Result<Board, FenEr
 fn read_castling(board: &mut Board, text: &str, variant: Variant) -> Result<(), FenError> {
     for letter in text.chars().filter(|&letter| letter != '-') {
         let color = if letter.is_ascii_uppercase() { Color::White } else { Color::Black };
-        let (king, back_rank) = (board.king(color), Rank::First.seen_by(color));
+        let (king, back_rank) = (board.king(color), Rank::First.relative_to(color));
         let rooks = board.pieces(color, Role::Rook) & back_rank.squares();
         let mut castles = rooks.into_iter().map(|rook| Castle { king, rook });
         let is_allowed = |castle: &Castle| variant == Variant::Chess960 || castle.is_standard();
@@ -168,7 +168,7 @@ fn read_en_passant(board: &mut Board, text: &str) -> Result<(), FenError> {
         .ok_or_else(|| bad_field(text, "an en-passant square"))?;
     let (us, forward) = (board.turn(), board.turn().forward());
     let vacated = square.bitboard() | square.offset(forward).bitboard();
-    if square.rank() == Rank::Sixth.seen_by(us)
+    if square.rank() == Rank::Sixth.relative_to(us)
         && board.pieces(!us, Role::Pawn).contains(square.offset(-forward))
         && (vacated & board.occupied()).is_empty()
     {

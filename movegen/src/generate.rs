@@ -4,7 +4,7 @@ use arrayvec::ArrayVec;
 
 use crate::cpu::{Cpu, Portable};
 use crate::{
-    Bitboard, Black, Board, Castle, Color, KingSafety, Move, MoveKind, Mover, Rank, Role, Side,
+    Bitboard, Black, Board, Castle, CheckInfo, Color, Move, MoveKind, Mover, Rank, Role, Side,
     Square, White, attacks,
 };
 
@@ -17,7 +17,7 @@ pub type MoveList = ArrayVec<Move, MAX_MOVES>;
 
 /// Which of the legal moves to generate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Selection {
+pub enum GenType {
     /// Every move.
     All,
     /// Captures and promotions to a queen.
@@ -85,27 +85,27 @@ impl Board {
     /// The legal moves, for code that is not hot enough to need a [`Cpu`].
     pub fn legal_moves(&self) -> MoveList {
         let mut moves = MoveList::new();
-        self.for_each_move(Portable, Selection::All, |mv| moves.push(mv));
+        self.for_each_move(Portable, GenType::All, |mv| moves.push(mv));
         moves
     }
 
     /// Calls `visit` with each selected legal move.
     #[inline(always)]
-    pub fn for_each_move(&self, cpu: impl Cpu, selection: Selection, visit: impl FnMut(Move)) {
-        self.for_each_move_given(cpu, &self.king_safety(self.turn()), selection, visit);
+    pub fn for_each_move(&self, cpu: impl Cpu, gen_type: GenType, visit: impl FnMut(Move)) {
+        self.for_each_move_given(cpu, &self.check_info(self.turn()), gen_type, visit);
     }
 
     #[inline(always)]
     pub(crate) fn for_each_move_given(
         &self,
         cpu: impl Cpu,
-        safety: &KingSafety,
-        selection: Selection,
+        check_info: &CheckInfo,
+        gen_type: GenType,
         visit: impl FnMut(Move),
     ) {
         match self.turn() {
-            Color::White => self.generate::<White>(cpu, safety, selection, &mut EachMove(visit)),
-            Color::Black => self.generate::<Black>(cpu, safety, selection, &mut EachMove(visit)),
+            Color::White => self.generate::<White>(cpu, check_info, gen_type, &mut EachMove(visit)),
+            Color::Black => self.generate::<Black>(cpu, check_info, gen_type, &mut EachMove(visit)),
         }
     }
 
@@ -122,78 +122,77 @@ impl Board {
     #[inline(always)]
     pub fn count_moves_as<S: Side>(&self, cpu: impl Cpu) -> u32 {
         let mut counter = Counter(0);
-        self.generate::<S>(cpu, &self.king_safety(S::COLOR), Selection::All, &mut counter);
+        self.generate::<S>(cpu, &self.check_info(S::COLOR), GenType::All, &mut counter);
         counter.0
     }
 
-    /// Hands the selected legal moves to `sets`. `S` is the side to move and `safety` its king's.
+    /// Hands the selected legal moves to `sets`. `S` is the side to move and `check_info` its king's.
     #[inline(always)]
     pub fn generate<S: Side>(
         &self,
         cpu: impl Cpu,
-        safety: &KingSafety,
-        selection: Selection,
+        check_info: &CheckInfo,
+        gen_type: GenType,
         sets: &mut impl MoveSets,
     ) {
         let us = S::COLOR;
         debug_assert_eq!(self.turn(), us);
-        let wanted = match selection {
-            Selection::All => !self.side(us),
-            Selection::Noisy => self.side(!us),
-            Selection::Quiet => !self.occupied(),
+        let wanted = match gen_type {
+            GenType::All => !self.side(us),
+            GenType::Noisy => self.side(!us),
+            GenType::Quiet => !self.occupied(),
         };
-        let check_mask = safety.check_mask(self.king(us));
-        self.generate_pawn_moves(us, safety, check_mask, selection, sets);
-        if selection != Selection::Quiet
+        let check_mask = check_info.check_mask(self.king(us));
+        self.generate_pawn_moves(us, check_info, check_mask, gen_type, sets);
+        if gen_type != GenType::Quiet
             && let Some(target) = self.en_passant()
         {
             for from in self.en_passant_capturers(cpu, target) {
                 sets.special_move(Mover::Pawn, Move::new(from, target, MoveKind::EnPassant));
             }
         }
-        self.generate_piece_moves(cpu, us, safety, wanted & check_mask, sets);
-        let may_castle = selection != Selection::Noisy && safety.checkers.is_empty();
-        self.generate_king_moves(cpu, us, safety, wanted, may_castle, sets);
+        self.generate_piece_moves(cpu, us, check_info, wanted & check_mask, sets);
+        let may_castle = gen_type != GenType::Noisy && check_info.checkers.is_empty();
+        self.generate_king_moves(cpu, us, check_info, wanted, may_castle, sets);
     }
 
     #[inline(always)]
     fn generate_pawn_moves(
         &self,
         us: Color,
-        safety: &KingSafety,
+        check_info: &CheckInfo,
         check_mask: Bitboard,
-        selection: Selection,
+        gen_type: GenType,
         sets: &mut impl MoveSets,
     ) {
         let (pawns, forward, empty) = (self.pieces(us, Role::Pawn), us.forward(), !self.occupied());
-        let free = pawns & !safety.pins();
-        let on_own_file = safety.straight_pins & self.king(us).file().squares();
+        let free = pawns & !check_info.pins();
+        let on_own_file = check_info.straight_pins & self.king(us).file().squares();
         let advanced = (free | pawns & on_own_file).shift(forward) & empty;
-        let doubles = (advanced & Rank::Third.seen_by(us).squares()).shift(forward) & empty;
+        let doubles = (advanced & Rank::Third.relative_to(us).squares()).shift(forward) & empty;
         let pushes = advanced & check_mask;
 
-        let victims = (self.side(!us) & check_mask).only_if(selection != Selection::Quiet);
-        let (pinned, pins) = (pawns & safety.diagonal_pins, safety.diagonal_pins);
+        let victims = (self.side(!us) & check_mask).only_if(gen_type != GenType::Quiet);
+        let (pinned, pins) = (pawns & check_info.diagonal_pins, check_info.diagonal_pins);
         let west =
             (attacks::pawns_west(us, free) | attacks::pawns_west(us, pinned) & pins) & victims;
         let east =
             (attacks::pawns_east(us, free) | attacks::pawns_east(us, pinned) & pins) & victims;
 
-        let last_rank = Rank::Eighth.seen_by(us).squares();
-        if selection != Selection::Quiet {
+        let last_rank = Rank::Eighth.relative_to(us).squares();
+        if gen_type != GenType::Quiet {
             sets.pawn_moves(MoveKind::Normal, forward - 1, west & !last_rank);
             sets.pawn_moves(MoveKind::Normal, forward + 1, east & !last_rank);
         }
-        if selection != Selection::Noisy {
+        if gen_type != GenType::Noisy {
             sets.pawn_moves(MoveKind::Normal, forward, pushes & !last_rank);
             sets.pawn_moves(MoveKind::DoublePush, 2 * forward, doubles & check_mask);
         }
         if ((pushes | west | east) & last_rank).any() {
             use MoveKind::{BishopPromotion, KnightPromotion, QueenPromotion, RookPromotion};
             for kind in [QueenPromotion, KnightPromotion, RookPromotion, BishopPromotion] {
-                let unwanted =
-                    if kind == QueenPromotion { Selection::Quiet } else { Selection::Noisy };
-                let pushes = pushes.only_if(selection != unwanted);
+                let unwanted = if kind == QueenPromotion { GenType::Quiet } else { GenType::Noisy };
+                let pushes = pushes.only_if(gen_type != unwanted);
                 for (step, targets) in [(forward - 1, west), (forward, pushes), (forward + 1, east)]
                 {
                     sets.pawn_moves(kind, step, targets & last_rank);
@@ -207,28 +206,28 @@ impl Board {
         &self,
         cpu: impl Cpu,
         us: Color,
-        safety: &KingSafety,
+        check_info: &CheckInfo,
         allowed: Bitboard,
         sets: &mut impl MoveSets,
     ) {
         let (ours, occupied) = (self.side(us), self.occupied());
-        let free = ours & !safety.pins();
+        let free = ours & !check_info.pins();
         for from in free & self.role(Role::Knight) {
             sets.piece_moves(Mover::Knight, from, attacks::knight(from) & allowed);
         }
         for from in free & self.diagonal_sliders() {
-            sets.piece_moves(Mover::Diagonal, from, cpu.diagonal_attacks(from, occupied) & allowed);
+            sets.piece_moves(Mover::Diagonal, from, cpu.bishop_attacks(from, occupied) & allowed);
         }
         for from in free & self.straight_sliders() {
-            sets.piece_moves(Mover::Straight, from, cpu.straight_attacks(from, occupied) & allowed);
+            sets.piece_moves(Mover::Straight, from, cpu.rook_attacks(from, occupied) & allowed);
         }
         // No slide along one pin line can reach another, so one mask serves for all of a kind.
-        for from in ours & self.diagonal_sliders() & safety.diagonal_pins {
-            let targets = cpu.diagonal_attacks(from, occupied) & safety.diagonal_pins;
+        for from in ours & self.diagonal_sliders() & check_info.diagonal_pins {
+            let targets = cpu.bishop_attacks(from, occupied) & check_info.diagonal_pins;
             sets.piece_moves(Mover::Diagonal, from, targets & allowed);
         }
-        for from in ours & self.straight_sliders() & safety.straight_pins {
-            let targets = cpu.straight_attacks(from, occupied) & safety.straight_pins;
+        for from in ours & self.straight_sliders() & check_info.straight_pins {
+            let targets = cpu.rook_attacks(from, occupied) & check_info.straight_pins;
             sets.piece_moves(Mover::Straight, from, targets & allowed);
         }
     }
@@ -238,7 +237,7 @@ impl Board {
         &self,
         cpu: impl Cpu,
         us: Color,
-        safety: &KingSafety,
+        check_info: &CheckInfo,
         wanted: Bitboard,
         may_castle: bool,
         sets: &mut impl MoveSets,
@@ -246,7 +245,7 @@ impl Board {
         let king = self.king(us);
         let steps = attacks::king(king) & wanted;
         let rooks =
-            if may_castle { self.rooks_ready_to_castle(us, safety) } else { Bitboard::EMPTY };
+            if may_castle { self.rooks_ready_to_castle(us, check_info) } else { Bitboard::EMPTY };
         if (steps | rooks).is_empty() {
             return;
         }
@@ -261,10 +260,10 @@ impl Board {
 
     /// The rooks that `us` can castle with, unless the king or its path is attacked.
     #[inline(always)]
-    pub(crate) fn rooks_ready_to_castle(&self, us: Color, safety: &KingSafety) -> Bitboard {
+    pub(crate) fn rooks_ready_to_castle(&self, us: Color, check_info: &CheckInfo) -> Bitboard {
         let (king, occupied) = (self.king(us), self.occupied());
         // In Chess960 the rook may be all that shields the king's target from along the rank.
-        let candidates = self.castling_rooks() & self.side(us) & !safety.straight_pins;
+        let candidates = self.castling_rooks() & self.side(us) & !check_info.straight_pins;
         let mut ready = Bitboard::EMPTY;
         for rook in candidates {
             // Most rights fail this first test, which is cheaper than the second.

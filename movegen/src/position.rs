@@ -4,15 +4,15 @@ use std::{array, fmt};
 
 use crate::cpu::Cpu;
 use crate::{
-    Bitboard, Board, Castle, Color, File, Key, KingSafety, Move, MoveKind, MoveList, Piece, Rank,
-    Role, Selection, Square, Variant,
+    Bitboard, Board, Castle, CheckInfo, Color, File, GenType, Key, Move, MoveKind, MoveList, Piece,
+    Rank, Role, Square, Variant,
 };
 
 const DARK_SQUARES: Bitboard = Bitboard(0xaa55_aa55_aa55_aa55);
 
 /// The pieces that a move lifts and puts down, for evaluations that update incrementally.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Changes {
+pub struct DirtyPieces {
     /// The moving piece where it stood.
     pub lifted: (Piece, Square),
     /// The moving piece, or what it promotes to, where it lands.
@@ -28,7 +28,7 @@ pub struct Changes {
 pub struct Position {
     board: Board,
     squares: [Option<Piece>; 64],
-    safety: KingSafety,
+    check_info: CheckInfo,
     key: Key,
     halfmove_clock: u16,
     fullmove_number: u16,
@@ -45,7 +45,7 @@ impl Position {
         Self {
             board,
             squares: array::from_fn(|index| board.piece_at(Square::from_index(index))),
-            safety: board.king_safety(board.turn()),
+            check_info: board.check_info(board.turn()),
             key: Key::of(&board),
             halfmove_clock,
             fullmove_number,
@@ -81,14 +81,14 @@ impl Position {
 
     /// The checks and pins against the side to move.
     #[inline(always)]
-    pub fn safety(&self) -> &KingSafety {
-        &self.safety
+    pub fn check_info(&self) -> &CheckInfo {
+        &self.check_info
     }
 
     /// Whether the side to move is in check.
     #[inline(always)]
     pub fn is_check(&self) -> bool {
-        self.safety.checkers.any()
+        self.check_info.checkers.any()
     }
 
     /// The hash key.
@@ -115,8 +115,8 @@ impl Position {
 
     /// Calls `visit` with each selected legal move.
     #[inline(always)]
-    pub fn for_each_move(&self, cpu: impl Cpu, selection: Selection, visit: impl FnMut(Move)) {
-        self.board.for_each_move_given(cpu, &self.safety, selection, visit);
+    pub fn for_each_move(&self, cpu: impl Cpu, gen_type: GenType, visit: impl FnMut(Move)) {
+        self.board.for_each_move_given(cpu, &self.check_info, gen_type, visit);
     }
 
     /// The piece that a legal move moves.
@@ -135,7 +135,7 @@ impl Position {
         }
     }
 
-    /// Whether a legal move belongs to [`Selection::Noisy`].
+    /// Whether a legal move belongs to [`GenType::Noisy`].
     #[inline(always)]
     pub fn is_noisy(&self, mv: Move) -> bool {
         self.board.side(!self.turn()).contains(mv.to())
@@ -152,14 +152,14 @@ impl Position {
         let (knights, bishops) = (board.role(Role::Knight), board.diagonal_sliders());
         let bishops_match =
             (bishops & DARK_SQUARES).is_empty() || (bishops & !DARK_SQUARES).is_empty();
-        !(knights | bishops).has_several() || knights.is_empty() && bishops_match
+        !(knights | bishops).more_than_one() || knights.is_empty() && bishops_match
     }
 
     /// The pieces that a legal move lifts and puts down.
     #[inline(always)]
-    pub fn changes(&self, mv: Move) -> Changes {
+    pub fn dirty_pieces(&self, mv: Move) -> DirtyPieces {
         let (from, to, us, piece) = (mv.from(), mv.to(), self.turn(), self.mover(mv));
-        let mut changes = Changes {
+        let mut changes = DirtyPieces {
             lifted: (piece, from),
             placed: (piece, to),
             also_lifted: self.piece_at(to).map(|standing| (standing, to)),
@@ -204,8 +204,8 @@ impl Position {
 
     /// Plays a legal move, and returns what it changed.
     #[inline(always)]
-    pub fn play(&mut self, mv: Move) -> Changes {
-        let changes = self.changes(mv);
+    pub fn play(&mut self, mv: Move) -> DirtyPieces {
+        let changes = self.dirty_pieces(mv);
         self.set(changes.lifted, None);
         if let Some(lifted) = changes.also_lifted {
             self.set(lifted, None);
@@ -241,7 +241,7 @@ impl Position {
             ^ Key::en_passant(self.board.en_passant())
             ^ Key::en_passant(board.en_passant());
         self.fullmove_number = self.fullmove_number.saturating_add(self.turn().index() as u16);
-        self.safety = board.king_safety(board.turn());
+        self.check_info = board.check_info(board.turn());
         self.board = board;
     }
 }

@@ -51,7 +51,7 @@ impl Rank {
 
     /// This rank counted from `color`'s side: Black's first is the eighth.
     #[inline(always)]
-    pub const fn seen_by(self, color: Color) -> Self {
+    pub const fn relative_to(self, color: Color) -> Self {
         Self::ALL[self as usize ^ (7 * color.index())]
     }
 
@@ -111,7 +111,7 @@ impl Square {
 
     /// The square as `color` sees it: ranks are mirrored for Black.
     #[inline(always)]
-    pub const fn seen_by(self, color: Color) -> Self {
+    pub const fn relative_to(self, color: Color) -> Self {
         Self(self.0 ^ (56 * color.index() as u8))
     }
 

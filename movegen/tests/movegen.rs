@@ -2,7 +2,7 @@
 
 use plyometer_movegen::cpu::{Cpu, Path};
 use plyometer_movegen::{
-    Bitboard, Black, Color, Move, MoveKind, Mover, Position, Role, Selection, Square, TableMemory,
+    Bitboard, Black, Color, GenType, Move, MoveKind, Mover, Position, Role, Square, TableMemory,
     Variant, White, with_cpu,
 };
 use rand::seq::{IndexedRandom, SliceRandom};
@@ -43,9 +43,9 @@ fn for_random_positions(games: u64, mut check: impl FnMut(&Position, &Chess)) {
     }
 }
 
-fn moves_on(cpu: impl Cpu, position: &Position, selection: Selection) -> Vec<Move> {
+fn moves_on(cpu: impl Cpu, position: &Position, gen_type: GenType) -> Vec<Move> {
     let mut moves = Vec::new();
-    cpu.run(|| position.for_each_move(cpu, selection, |mv| moves.push(mv)));
+    cpu.run(|| position.for_each_move(cpu, gen_type, |mv| moves.push(mv)));
     moves
 }
 
@@ -69,7 +69,7 @@ fn random_games_agree_with_shakmaty_on_every_path() {
         let their_moves = theirs.legal_moves();
         let expected = sorted(their_moves.iter().map(|&mv| UciMove::from_chess960(mv).to_string()));
         for path in Path::available() {
-            let moves = with_cpu!(path, cpu => moves_on(cpu, ours, Selection::All));
+            let moves = with_cpu!(path, cpu => moves_on(cpu, ours, GenType::All));
             let names = moves.iter().map(|mv| mv.uci(Variant::Chess960).to_string());
             assert_eq!(sorted(names), expected, "{fen} on {path:?}");
             assert_eq!(with_cpu!(path, cpu => ours.board().count_moves(cpu)), moves.len() as u32);
@@ -85,8 +85,8 @@ fn noisy_and_quiet_moves_partition_the_legal_ones() {
         let (noisy, quiet): (Vec<_>, Vec<_>) =
             position.legal_moves().iter().partition(|&&mv| position.is_noisy(mv));
         with_cpu!(Path::best(), cpu => {
-            assert_eq!(sorted(moves_on(cpu, position, Selection::Noisy)), sorted(noisy));
-            assert_eq!(sorted(moves_on(cpu, position, Selection::Quiet)), sorted(quiet));
+            assert_eq!(sorted(moves_on(cpu, position, GenType::Noisy)), sorted(noisy));
+            assert_eq!(sorted(moves_on(cpu, position, GenType::Quiet)), sorted(quiet));
         });
     });
 }
@@ -132,9 +132,9 @@ fn slider_lookups_agree_with_shakmaty() {
             (shakmaty::Square::new(square.index() as u32), occupied.into());
         for path in Path::available() {
             with_cpu!(path, cpu => {
-                let diagonal = cpu.diagonal_attacks(square, Bitboard(occupied));
+                let diagonal = cpu.bishop_attacks(square, Bitboard(occupied));
                 assert_eq!(diagonal.0, shakmaty::attacks::bishop_attacks(their_square, theirs).0);
-                let straight = cpu.straight_attacks(square, Bitboard(occupied));
+                let straight = cpu.rook_attacks(square, Bitboard(occupied));
                 assert_eq!(straight.0, shakmaty::attacks::rook_attacks(their_square, theirs).0);
             });
         }

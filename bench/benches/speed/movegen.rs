@@ -5,7 +5,7 @@ use std::hint::black_box;
 use criterion::{Criterion, Throughput};
 use plyometer_engine::bench;
 use plyometer_movegen::cpu::{Cpu, Path};
-use plyometer_movegen::{MoveList, Position, Selection, with_cpu};
+use plyometer_movegen::{GenType, MoveList, Position, with_cpu};
 
 fn count(cpu: impl Cpu, positions: &[Position]) {
     cpu.run(
@@ -26,7 +26,7 @@ fn list(cpu: impl Cpu, positions: &[Position], plays: bool) {
                 let mut moves = MoveList::new();
                 black_box(position).for_each_move(
                     cpu,
-                    Selection::All,
+                    GenType::All,
                     #[inline(always)]
                     |mv| moves.push(mv),
                 );

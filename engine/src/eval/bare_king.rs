@@ -11,7 +11,7 @@ const SURE_WIN: i32 = 3000;
 /// The score for the side to move, if one side has only a king and the result is sure.
 #[inline(always)]
 pub fn evaluate(board: &Board) -> Option<i32> {
-    let weak = Color::ALL.into_iter().find(|&color| !board.side(color).has_several())?;
+    let weak = Color::ALL.into_iter().find(|&color| !board.side(color).more_than_one())?;
     let score = chase(board, weak)?;
     Some(if board.turn() == weak { -score } else { score })
 }

@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
 use plyometer_movegen::cpu::Cpu;
-use plyometer_movegen::{Changes, Position};
+use plyometer_movegen::{DirtyPieces, Position};
 
 pub use self::bare_king::is_sure;
 use crate::depth::Ply;
@@ -45,7 +45,7 @@ impl Evaluator {
 
     /// The position at `ply` follows from its parent by `changes`, or else by a null move.
     #[inline(always)]
-    pub fn record(&mut self, ply: Ply, changes: Option<Changes>) {
+    pub fn record(&mut self, ply: Ply, changes: Option<DirtyPieces>) {
         self.accumulators.record(ply, changes);
     }
 

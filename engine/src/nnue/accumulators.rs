@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use plyometer_movegen::cpu::Vectors;
-use plyometer_movegen::{Bitboard, Changes, Color, Piece, Position, Role};
+use plyometer_movegen::{Bitboard, Color, DirtyPieces, Piece, Position, Role};
 
 use super::kernels::{Block, update};
 use super::{Network, Parameters, Perspective, output_bucket};
@@ -13,7 +13,7 @@ use crate::depth::Ply;
 #[derive(Clone, Copy)]
 struct Step {
     /// What leads here from the ply before. A null move changes nothing.
-    changes: Option<Changes>,
+    changes: Option<DirtyPieces>,
     /// By side, whether the accumulator is up to date.
     is_ready: [bool; 2],
 }
@@ -54,7 +54,7 @@ impl Accumulators {
 
     /// The position at `ply` follows from its parent by `changes`, or else by a null move.
     #[inline(always)]
-    pub fn record(&mut self, ply: Ply, changes: Option<Changes>) {
+    pub fn record(&mut self, ply: Ply, changes: Option<DirtyPieces>) {
         self.steps[ply.index()] = Step { changes, is_ready: [false; 2] };
     }
 
@@ -81,7 +81,8 @@ impl Accumulators {
         let perspective = Perspective::new(side, position.board().king(side));
         let mut ready = ply;
         while !self.steps[ready.index()].is_ready[side.index()] {
-            if let Some(Changes { lifted: (piece, from), .. }) = self.steps[ready.index()].changes
+            if let Some(DirtyPieces { lifted: (piece, from), .. }) =
+                self.steps[ready.index()].changes
                 && piece.role() == Role::King
                 && piece.color() == side
                 && Perspective::new(side, from) != perspective

@@ -32,7 +32,7 @@ impl Perspective {
     #[inline(always)]
     pub fn new(side: Color, king: Square) -> Self {
         let is_central = (File::C..=File::F).contains(&king.file());
-        let king_bucket = match king.rank().seen_by(side) {
+        let king_bucket = match king.rank().relative_to(side) {
             Rank::First => u8::from(is_central),
             Rank::Second => 2,
             _ => 3,
@@ -44,7 +44,7 @@ impl Perspective {
     #[inline(always)]
     pub fn feature(self, piece: Piece, square: Square) -> usize {
         let kind = 6 * usize::from(piece.color() != self.side) + piece.role().index();
-        let square = square.seen_by(self.side).index() ^ (7 * usize::from(self.is_mirrored));
+        let square = square.relative_to(self.side).index() ^ (7 * usize::from(self.is_mirrored));
         PIECE_SQUARES * usize::from(self.king_bucket) + 64 * kind + square
     }
 

@@ -67,20 +67,19 @@ impl QuietContext {
             by_minors |= attacks::knight(knight);
         }
         for bishop in board.pieces(them, Role::Bishop) {
-            by_minors |= cpu.diagonal_attacks(bishop, occupied);
+            by_minors |= cpu.bishop_attacks(bishop, occupied);
         }
         let mut by_rooks = by_minors;
         for rook in board.pieces(them, Role::Rook) {
-            by_rooks |= cpu.straight_attacks(rook, occupied);
+            by_rooks |= cpu.rook_attacks(rook, occupied);
         }
         let king = board.king(them);
         let mut threats = by_rooks | attacks::king(king);
         for queen in board.pieces(them, Role::Queen) {
-            threats |=
-                cpu.diagonal_attacks(queen, occupied) | cpu.straight_attacks(queen, occupied);
+            threats |= cpu.bishop_attacks(queen, occupied) | cpu.rook_attacks(queen, occupied);
         }
         let (diagonal, straight) =
-            (cpu.diagonal_attacks(king, occupied), cpu.straight_attacks(king, occupied));
+            (cpu.bishop_attacks(king, occupied), cpu.rook_attacks(king, occupied));
         let (pawn, knight, none) =
             (attacks::pawn(them, king), attacks::knight(king), Bitboard::EMPTY);
         Self {

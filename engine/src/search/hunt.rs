@@ -2,7 +2,7 @@
 //! evaluation cannot tell that. So the pruning that trusts it gives way.
 
 use plyometer_movegen::cpu::Cpu;
-use plyometer_movegen::{Move, MoveList, Position, Selection};
+use plyometer_movegen::{GenType, Move, MoveList, Position};
 
 use super::mode::Mode;
 use super::moves::Candidate;
@@ -34,7 +34,7 @@ pub fn mating_move(mode: impl Mode, position: &Position) -> Option<Move> {
             let mut moves = MoveList::new();
             position.for_each_move(
                 mode.cpu(),
-                Selection::All,
+                GenType::All,
                 #[inline(always)]
                 |mv| moves.push(mv),
             );

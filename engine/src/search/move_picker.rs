@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 use plyometer_movegen::cpu::Cpu;
-use plyometer_movegen::{MAX_MOVES, Move, MoveList, Position, Role, Selection, Square};
+use plyometer_movegen::{GenType, MAX_MOVES, Move, MoveList, Position, Role, Square};
 
 use super::history::{History, QuietContext};
 use super::mode::{Mode, Technique};
@@ -136,7 +136,7 @@ impl MovePicker {
         self.stage = Stage::GoodNoisy;
         // Without capture ordering, captures wait among the quiet moves.
         if mode.uses(Technique::CaptureOrder) || !self.wants_quiets {
-            self.fill(mode, position, Selection::Noisy);
+            self.fill(mode, position, GenType::Noisy);
         }
         self.queue.rank_by(
             #[inline(always)]
@@ -192,7 +192,7 @@ impl MovePicker {
     ) -> Option<Move> {
         self.stage = Stage::Quiet;
         let selection =
-            if mode.uses(Technique::CaptureOrder) { Selection::Quiet } else { Selection::All };
+            if mode.uses(Technique::CaptureOrder) { GenType::Quiet } else { GenType::All };
         self.fill(mode, position, selection);
         self.queue.rank_by(
             #[inline(always)]
@@ -230,7 +230,7 @@ impl MovePicker {
     }
 
     #[inline(always)]
-    fn fill(&mut self, mode: impl Mode, position: &Position, selection: Selection) {
+    fn fill(&mut self, mode: impl Mode, position: &Position, selection: GenType) {
         let moves = &mut self.queue.moves;
         position.for_each_move(
             mode.cpu(),

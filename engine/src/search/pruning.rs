@@ -169,5 +169,5 @@ pub fn prunes_move(
 #[inline(always)]
 fn has_non_pawn_material(position: &Position) -> bool {
     let board = position.board();
-    (board.side(position.turn()) & !board.role(Role::Pawn)).has_several()
+    (board.side(position.turn()) & !board.role(Role::Pawn)).more_than_one()
 }

@@ -38,7 +38,7 @@ impl Worker<'_> {
         while distance <= usize::from(reversible_plies) && distance < ply.index() {
             let old = &self.stack[ply.index() - distance];
             let (left, entered) = (old.occupied & !occupied, occupied & !old.occupied);
-            if !left.has_several()
+            if !left.more_than_one()
                 && let (Some(from), Some(to)) = (entered.first(), left.first())
                 && let mv = Move::new(from, to, MoveKind::Normal)
                 && position.is_legal(mode.cpu(), mv)

@@ -56,8 +56,8 @@ pub fn see_ge(cpu: impl Cpu, position: &Position, mv: Move, threshold: i32) -> b
         }
         let capturers = own & board.role(least);
         occupied.0 ^= capturers.0 & capturers.0.wrapping_neg();
-        attackers |= cpu.diagonal_attacks(square, occupied) & board.diagonal_sliders()
-            | cpu.straight_attacks(square, occupied) & board.straight_sliders();
+        attackers |= cpu.bishop_attacks(square, occupied) & board.diagonal_sliders()
+            | cpu.rook_attacks(square, occupied) & board.straight_sliders();
         attackers &= occupied;
         side = !side;
     }

@@ -26,7 +26,7 @@ impl Strength {
     /// The nodes after which no iteration is started.
     pub(super) fn soft_nodes(self, root: &Position) -> u64 {
         let nodes = (FEWEST_NODES * (self.above_weakest() / ELO_PER_DOUBLING).exp2()) as u64;
-        let faces_bare_king = !root.board().side(!root.turn()).has_several();
+        let faces_bare_king = !root.board().side(!root.turn()).more_than_one();
         if faces_bare_king { nodes.max(MATING_NODES) } else { nodes }
     }
 

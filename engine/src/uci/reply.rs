@@ -139,7 +139,7 @@ impl Display for Reply<'_> {
                 )?;
                 write!(f, "Checkers:")?;
                 position
-                    .safety()
+                    .check_info()
                     .checkers
                     .into_iter()
                     .try_for_each(|square| write!(f, " {square}"))?;

@@ -7,7 +7,7 @@
 //!
 //! ```
 //! use plyometer_movegen::cpu::{Cpu, Path};
-//! use plyometer_movegen::{Board, Selection, with_cpu};
+//! use plyometer_movegen::{Board, GenType, with_cpu};
 //!
 //! fn perft(cpu: impl Cpu, board: &Board, depth: u32) -> u64 {
 //!     cpu.run(#[inline(always)] || {
@@ -15,7 +15,7 @@
 //!             return board.count_moves(cpu).into();
 //!         }
 //!         let mut leaves = 0;
-//!         board.for_each_move(cpu, Selection::All, |mv| {
+//!         board.for_each_move(cpu, GenType::All, |mv| {
 //!             leaves += perft(cpu, &board.after(mv), depth - 1);
 //!         });
 //!         leaves
@@ -49,15 +49,17 @@ pub trait Cpu: sealed::Sealed + Copy + Send + Sync + 'static {
 
     /// The squares that a bishop on `square` attacks.
     #[inline(always)]
-    fn diagonal_attacks(self, square: Square, occupied: Bitboard) -> Bitboard {
+    fn bishop_attacks(self, square: Square, occupied: Bitboard) -> Bitboard {
         sliders::diagonal(square).by_magic(occupied)
     }
 
     /// The squares that a rook on `square` attacks.
     #[inline(always)]
-    fn straight_attacks(self, square: Square, occupied: Bitboard) -> Bitboard {
+    fn rook_attacks(self, square: Square, occupied: Bitboard) -> Bitboard {
         sliders::straight(square).by_magic(occupied)
     }
+
+    crate::compat::cpu_methods!();
 }
 
 /// Proof of the vector instructions that this machine has.

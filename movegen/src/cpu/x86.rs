@@ -82,12 +82,12 @@ impl Cpu for Pext {
     }
 
     #[inline(always)]
-    fn diagonal_attacks(self, square: Square, occupied: Bitboard) -> Bitboard {
+    fn bishop_attacks(self, square: Square, occupied: Bitboard) -> Bitboard {
         sliders::diagonal(square).by_pext(self, occupied)
     }
 
     #[inline(always)]
-    fn straight_attacks(self, square: Square, occupied: Bitboard) -> Bitboard {
+    fn rook_attacks(self, square: Square, occupied: Bitboard) -> Bitboard {
         sliders::straight(square).by_pext(self, occupied)
     }
 }

@@ -35,7 +35,7 @@ impl Setup {
         let (board, us) = (position.board(), position.turn());
         let is_passed = |square: &Square| {
             let vacated = square.bitboard() | square.offset(us.forward()).bitboard();
-            square.rank() == Rank::Sixth.seen_by(us)
+            square.rank() == Rank::Sixth.relative_to(us)
                 && board.pieces(!us, Role::Pawn).contains(square.offset(-us.forward()))
                 && (vacated & board.occupied()).is_empty()
         };

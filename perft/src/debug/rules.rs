@@ -10,7 +10,7 @@ use super::Setup;
 /// What is special about a legal move that a generator might miss.
 pub(super) fn of_legal(position: &Position, mv: Move) -> &'static str {
     let (board, role) = (position.board(), position.mover(mv).role());
-    let is_pinned = position.safety().pins().contains(mv.from());
+    let is_pinned = position.check_info().pins().contains(mv.from());
     let captures = position.victim(mv).is_some();
     match mv.kind() {
         MoveKind::Castle => {
@@ -83,7 +83,8 @@ pub(super) fn of_extra(setup: &Setup, name: &str) -> &'static str {
     let Some(piece) = position.piece_at(from).filter(|piece| piece.color() == board.turn()) else {
         return "a move from a square that holds no piece of the side to move";
     };
-    let promotes = piece.role() == Role::Pawn && to.rank() == Rank::Eighth.seen_by(board.turn());
+    let promotes =
+        piece.role() == Role::Pawn && to.rank() == Rank::Eighth.relative_to(board.turn());
     let flaw = match (piece.role(), &name[4..]) {
         (Role::King, _) if let Some(castle) = attempted_castle(board, from, to) => {
             Some(of_castling(position, castle))
@@ -100,7 +101,7 @@ pub(super) fn of_extra(setup: &Setup, name: &str) -> &'static str {
 
 fn attempted_castle(board: &Board, king: Square, to: Square) -> Option<Castle> {
     let us = board.turn();
-    if king.rank() != Rank::First.seen_by(us) || to.rank() != king.rank() {
+    if king.rank() != Rank::First.relative_to(us) || to.rank() != king.rank() {
         return None;
     }
     if board.pieces(us, Role::Rook).contains(to) {
@@ -143,7 +144,7 @@ fn of_pawn_path(setup: &Setup, from: Square, to: Square) -> Option<&'static str>
         Some("a pawn's capture that wraps round the edge of the board")
     } else if to != ahead && to != ahead.offset(us.forward()) {
         Some("a move that no pawn can make")
-    } else if to != ahead && from.rank() != Rank::Second.seen_by(us) {
+    } else if to != ahead && from.rank() != Rank::Second.relative_to(us) {
         Some("a double step by a pawn that has moved")
     } else if to != ahead && occupied.contains(ahead) {
         Some("a pawn's double step over a piece")
@@ -154,8 +155,8 @@ fn of_pawn_path(setup: &Setup, from: Square, to: Square) -> Option<&'static str>
 
 fn of_piece_path(board: &Board, role: Role, from: Square, to: Square) -> Option<&'static str> {
     let reach = |occupied| {
-        let diagonal = Portable.diagonal_attacks(from, occupied);
-        let straight = Portable.straight_attacks(from, occupied);
+        let diagonal = Portable.bishop_attacks(from, occupied);
+        let straight = Portable.rook_attacks(from, occupied);
         match role {
             Role::Knight => attacks::knight(from),
             Role::Bishop => diagonal,
@@ -173,12 +174,12 @@ fn of_piece_path(board: &Board, role: Role, from: Square, to: Square) -> Option<
 
 /// Why a move that its piece could otherwise make is illegal.
 fn of_king_safety(position: &Position, from: Square, to: Square) -> &'static str {
-    let (board, safety) = (position.board(), position.safety());
+    let (board, check_info) = (position.board(), position.check_info());
     let them = !board.turn();
     if from != board.king(board.turn()) {
-        return if safety.checkers.has_several() {
+        return if check_info.checkers.more_than_one() {
             "a move by another piece than the king in double check"
-        } else if !safety.check_mask(board.king(board.turn())).contains(to) {
+        } else if !check_info.check_mask(board.king(board.turn())).contains(to) {
             "a move that leaves the king in check"
         } else {
             "a pinned piece leaving the line of its pin"

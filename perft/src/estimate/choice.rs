@@ -2,7 +2,7 @@
 
 use plyometer_movegen::cpu::Cpu;
 use plyometer_movegen::{
-    Bitboard, Black, Board, Color, Move, MoveKind, MoveSets, Mover, Role, Selection, Square, White,
+    Bitboard, Black, Board, Color, GenType, Move, MoveKind, MoveSets, Mover, Role, Square, White,
     attacks,
 };
 
@@ -92,15 +92,15 @@ impl LegalMoves {
             #[inline(always)]
             || {
                 let mut collector = Collector { sets: &mut self.sets, length: 0, count: 0 };
-                let all = Selection::All;
+                let all = GenType::All;
                 match board.turn() {
                     Color::White => {
-                        let safety = board.king_safety(Color::White);
-                        board.generate::<White>(cpu, &safety, all, &mut collector);
+                        let check_info = board.check_info(Color::White);
+                        board.generate::<White>(cpu, &check_info, all, &mut collector);
                     }
                     Color::Black => {
-                        let safety = board.king_safety(Color::Black);
-                        board.generate::<Black>(cpu, &safety, all, &mut collector);
+                        let check_info = board.check_info(Color::Black);
+                        board.generate::<Black>(cpu, &check_info, all, &mut collector);
                     }
                 }
                 (self.length, self.count) = (collector.length, collector.count);
@@ -263,8 +263,8 @@ impl ClassWeights {
     pub fn weigh(&self, cpu: impl Cpu, board: &Board, legal: &LegalMoves, scales: &mut Scales) {
         let (them, occupied) = (!board.turn(), board.occupied());
         let king = board.king(them);
-        let diagonal = cpu.diagonal_attacks(king, occupied);
-        let straight = cpu.straight_attacks(king, occupied);
+        let diagonal = cpu.bishop_attacks(king, occupied);
+        let straight = cpu.rook_attacks(king, occupied);
         for set in legal.sets() {
             let checks = match set.mover {
                 Mover::Pawn => attacks::pawn(them, king),

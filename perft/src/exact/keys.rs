@@ -54,7 +54,7 @@ impl Keys {
         mv: Move,
         child: &Board,
     ) -> Key {
-        let changes = parent.changes(mv);
+        let changes = parent.dirty_pieces(mv);
         Key(key.0
             ^ self.piece(changes.lifted)
             ^ self.piece(changes.placed)

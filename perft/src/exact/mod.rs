@@ -41,6 +41,7 @@ pub use job::{Counts, Job};
 pub use run::Progress;
 pub use state::merge;
 pub use stats::{Checks, PlyStats};
+#[doc(hidden)]
 pub use two_plies::count_two_plies;
 
 use crate::Depth;

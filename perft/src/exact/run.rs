@@ -10,7 +10,7 @@ use super::keys::Keys;
 use super::plan::Plan;
 use super::state::Ledger;
 use super::stats_table::StatsTable;
-use super::table::Table;
+use super::table::PerftTable;
 use super::walk::{Cache, Walker};
 use super::{Error, Settings};
 
@@ -82,12 +82,13 @@ impl Job {
         if work < SMALL_WORK || settings.hash_megabytes == 0 {
             return Ok(Cache::None);
         }
-        let entry_bytes = if self.stats { StatsTable::ENTRY_BYTES } else { Table::ENTRY_BYTES };
+        let entry_bytes =
+            if self.stats { StatsTable::ENTRY_BYTES } else { PerftTable::ENTRY_BYTES };
         let useful = (work * entry_bytes as f64 / f64::from(1 << 20)).ceil() as usize;
         let (keys, megabytes) = (Keys::new(settings.seed), settings.hash_megabytes.min(useful));
         Ok(match self.stats {
             true => Cache::Stats(keys, StatsTable::new(megabytes)?),
-            false => Cache::Leaves(keys, Table::new(megabytes)?),
+            false => Cache::Leaves(keys, PerftTable::new(megabytes)?),
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use plyometer_movegen::cpu::{Cpu, Portable};
 use plyometer_movegen::{
-    Bitboard, Black, Board, Castle, Color, Move, MoveKind, MoveList, MoveSets, Mover, Selection,
+    Bitboard, Black, Board, Castle, Color, GenType, Move, MoveKind, MoveList, MoveSets, Mover,
     Side, Square, White, attacks,
 };
 
@@ -102,12 +102,12 @@ pub(super) fn classify_moves(cpu: impl Cpu, board: &Board) -> [u32; COUNTERS] {
 /// The counter for the kind of check or mate that `mv` gives, if any.
 fn check_counter(board: &Board, mv: Move) -> Option<usize> {
     let child = board.after(mv);
-    let checkers = child.king_safety(child.turn()).checkers;
+    let checkers = child.check_info(child.turn()).checkers;
     let moved = match mv.kind() {
         MoveKind::Castle => Castle { king: mv.from(), rook: mv.to() }.rook_target(),
         _ => mv.to(),
     };
-    let kind = match (checkers.has_several(), checkers.contains(moved)) {
+    let kind = match (checkers.more_than_one(), checkers.contains(moved)) {
         _ if checkers.is_empty() => return None,
         (false, true) => 0,
         (false, false) => 1,
@@ -124,13 +124,13 @@ fn sort_moves<S: Side>(cpu: impl Cpu, board: &Board, suspects: &mut MoveList) ->
     let mut sorter = Sorter {
         board,
         them,
-        diagonal_checks: cpu.diagonal_attacks(king, occupied),
-        straight_checks: cpu.straight_attacks(king, occupied),
-        discoverers: board.king_safety(them).pins(),
+        diagonal_checks: cpu.bishop_attacks(king, occupied),
+        straight_checks: cpu.rook_attacks(king, occupied),
+        discoverers: board.check_info(them).pins(),
         counters: [0; COUNTERS],
         suspects,
     };
-    board.generate::<S>(cpu, &board.king_safety(S::COLOR), Selection::All, &mut sorter);
+    board.generate::<S>(cpu, &board.check_info(S::COLOR), GenType::All, &mut sorter);
     sorter.counters
 }
 

@@ -21,9 +21,9 @@ const CONTINUES: u64 = 1 << (DIGIT_BITS - 1);
 type Entry = [AtomicU64; 2];
 type Bucket = [Entry; 4];
 
-pub(super) struct Table(TableMemory);
+pub(super) struct PerftTable(TableMemory);
 
-impl Table {
+impl PerftTable {
     pub(super) const ENTRY_BYTES: usize = size_of::<Entry>();
 
     pub(super) fn new(megabytes: usize) -> Result<Self, OutOfMemory> {
@@ -110,7 +110,7 @@ mod tests {
 
     #[test]
     fn counts_of_any_size_come_back() {
-        let table = Table::new(1).unwrap();
+        let table = PerftTable::new(1).unwrap();
         let mut key = KEY;
         for count in [0, 1, (1 << 47) - 1, 1 << 47, 1 << 94, u128::MAX] {
             key.0 += 1 << 64;
@@ -122,14 +122,14 @@ mod tests {
 
     #[test]
     fn eighty_bits_of_the_key_are_checked() {
-        let table = Table::new(1).unwrap();
+        let table = PerftTable::new(1).unwrap();
         table.put(KEY, 5);
         assert!((48..128).all(|bit| table.get(Key(KEY.0 ^ 1 << bit)).is_none()));
     }
 
     #[test]
     fn a_half_written_entry_matches_nothing() {
-        let table = Table::new(1).unwrap();
+        let table = PerftTable::new(1).unwrap();
         table.put(KEY, 5);
         table.bucket(KEY)[0][1].fetch_add(1, Relaxed);
         assert_eq!(table.get(KEY), None);

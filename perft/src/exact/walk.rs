@@ -8,13 +8,13 @@ use plyometer_movegen::{Board, Move, Position, with_cpu};
 use super::keys::{Key, Keys};
 use super::stats::{self, COUNTERS, Counters};
 use super::stats_table::StatsTable;
-use super::table::Table;
+use super::table::PerftTable;
 use super::{Error, count_two_plies};
 
 /// What the threads of one count share.
 pub(super) enum Cache {
     None,
-    Leaves(Box<Keys>, Table),
+    Leaves(Box<Keys>, PerftTable),
     Stats(Box<Keys>, StatsTable),
 }
 
@@ -57,7 +57,7 @@ impl<'a> Walker<'a> {
 
     fn cached_leaves(
         &mut self,
-        cache @ (keys, table): (&Keys, &Table),
+        cache @ (keys, table): (&Keys, &PerftTable),
         position: &Position,
         key: Key,
         plies: u32,

@@ -181,10 +181,10 @@ impl<C: Cpu> Scene<'_, C> {
             // A pawn's few moves are not worth counting: the marks of its square tell enough.
             Role::Pawn => Bitboard::EMPTY,
             Role::Knight => attacks::knight(square),
-            Role::Bishop => cpu.diagonal_attacks(square, occupied),
-            Role::Rook => cpu.straight_attacks(square, occupied),
+            Role::Bishop => cpu.bishop_attacks(square, occupied),
+            Role::Rook => cpu.rook_attacks(square, occupied),
             Role::Queen => {
-                cpu.diagonal_attacks(square, occupied) | cpu.straight_attacks(square, occupied)
+                cpu.bishop_attacks(square, occupied) | cpu.rook_attacks(square, occupied)
             }
             Role::King => attacks::king(square),
         };

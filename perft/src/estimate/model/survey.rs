@@ -121,7 +121,7 @@ impl Survey {
         self.theirs.moves += ((their_steps | their_leaps) & !board.occupied()).count();
 
         // Marks that tell their pieces apart are free for other uses on other squares.
-        let discoverers = ours & board.king_safety(them).pins();
+        let discoverers = ours & board.check_info(them).pins();
         let shields = ours & their_checks.by_queen();
         self.marks = Marks::new([
             theirs & (pawns | board.role(Role::Rook)) | discoverers,
@@ -140,7 +140,7 @@ impl Survey {
 #[inline(always)]
 fn pushes(board: &Board, color: Color) -> (Bitboard, Bitboard) {
     let steps = board.pieces(color, Role::Pawn).shift(color.forward());
-    let first_steps = steps & !board.occupied() & Rank::Third.seen_by(color).squares();
+    let first_steps = steps & !board.occupied() & Rank::Third.relative_to(color).squares();
     (steps, first_steps.shift(color.forward()))
 }
 
@@ -156,8 +156,8 @@ impl Checks {
     fn to(cpu: impl Cpu, board: &Board, color: Color) -> Self {
         let (king, occupied) = (board.king(color), board.occupied());
         Self {
-            diagonal: cpu.diagonal_attacks(king, occupied),
-            straight: cpu.straight_attacks(king, occupied),
+            diagonal: cpu.bishop_attacks(king, occupied),
+            straight: cpu.rook_attacks(king, occupied),
         }
     }
 
@@ -187,13 +187,13 @@ impl Lines {
                 | checks.by_queen().only_if(board.role(Role::Queen).contains(from)))
         };
         for from in board.diagonal_sliders() & own {
-            let seen = cpu.diagonal_attacks(from, board.occupied());
-            let behind = cpu.diagonal_attacks(from, board.occupied() & !seen);
+            let seen = cpu.bishop_attacks(from, board.occupied());
+            let behind = cpu.bishop_attacks(from, board.occupied() & !seen);
             self.add_slider::<THEIRS>(board, from, [seen, behind], useful(from, checks.diagonal));
         }
         for from in board.straight_sliders() & own {
-            let seen = cpu.straight_attacks(from, board.occupied());
-            let behind = cpu.straight_attacks(from, board.occupied() & !seen);
+            let seen = cpu.rook_attacks(from, board.occupied());
+            let behind = cpu.rook_attacks(from, board.occupied() & !seen);
             self.add_slider::<THEIRS>(board, from, [seen, behind], useful(from, checks.straight));
         }
     }

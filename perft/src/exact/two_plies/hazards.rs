@@ -3,7 +3,7 @@
 
 use plyometer_movegen::cpu::Cpu;
 use plyometer_movegen::{
-    Bitboard, Board, Castle, Color, KingSafety, Mover, Rank, Role, Square, attacks,
+    Bitboard, Board, Castle, CheckInfo, Color, Mover, Rank, Role, Square, attacks,
 };
 
 /// An *outpost* is a square from which a kind of piece attacks the opponent's king or a square
@@ -22,20 +22,28 @@ pub(super) struct Hazards {
 
 impl Hazards {
     #[inline(always)]
-    pub(super) fn of(cpu: impl Cpu, board: &Board, us: Color, their_safety: &KingSafety) -> Self {
+    pub(super) fn of(
+        cpu: impl Cpu,
+        board: &Board,
+        us: Color,
+        their_check_info: &CheckInfo,
+    ) -> Self {
         let (them, king) = (!us, board.king(!us));
         let (theirs, occupied) = (board.side(them), board.occupied());
-        let diagonal_shields = cpu.diagonal_attacks(king, occupied) & theirs;
-        let straight_shields = cpu.straight_attacks(king, occupied) & theirs;
-        let promoting = board.pieces(them, Role::Pawn) & Rank::Seventh.seen_by(them).squares();
+        let diagonal_shields = cpu.bishop_attacks(king, occupied) & theirs;
+        let straight_shields = cpu.rook_attacks(king, occupied) & theirs;
+        let promoting = board.pieces(them, Role::Pawn) & Rank::Seventh.relative_to(them).squares();
         let promotions = promoting.shift(them.forward()) | attacks::pawns(them, promoting);
         let mut hazards = Self {
-            departures: their_safety.pins() | promotions,
-            arrivals: their_safety.pins() | promotions | promoting | attacks::king(king) & theirs,
+            departures: their_check_info.pins() | promotions,
+            arrivals: their_check_info.pins()
+                | promotions
+                | promoting
+                | attacks::king(king) & theirs,
             pawn_outposts: Bitboard::EMPTY,
             knight_outposts: attacks::knight(king),
-            diagonal_outposts: cpu.diagonal_attacks(king, occupied ^ diagonal_shields),
-            straight_outposts: cpu.straight_attacks(king, occupied ^ straight_shields),
+            diagonal_outposts: cpu.bishop_attacks(king, occupied ^ diagonal_shields),
+            straight_outposts: cpu.rook_attacks(king, occupied ^ straight_shields),
             king_outposts: Bitboard::EMPTY,
         };
         hazards.watch_hidden_pins(board, us, king);
@@ -92,13 +100,13 @@ impl Hazards {
         let occupied = board.occupied();
         self.knight_outposts |= attacks::knight(square);
         self.king_outposts |= attacks::king(square);
-        self.diagonal_outposts |= cpu.diagonal_attacks(square, occupied);
-        self.straight_outposts |= cpu.straight_attacks(square, occupied);
+        self.diagonal_outposts |= cpu.bishop_attacks(square, occupied);
+        self.straight_outposts |= cpu.rook_attacks(square, occupied);
         for slider in sliders_in_line(board, us, square) {
             let line = attacks::between(square, slider);
             let blockers = line & occupied;
             self.arrivals |= line.only_if(blockers.is_empty());
-            self.departures |= blockers.only_if(!blockers.has_several());
+            self.departures |= blockers.only_if(!blockers.more_than_one());
         }
     }
 }
@@ -107,6 +115,6 @@ impl Hazards {
 #[inline(always)]
 fn sliders_in_line(board: &Board, us: Color, square: Square) -> Bitboard {
     board.side(us)
-        & (attacks::diagonal_rays(square) & board.diagonal_sliders()
-            | attacks::straight_rays(square) & board.straight_sliders())
+        & (attacks::bishop_rays(square) & board.diagonal_sliders()
+            | attacks::rook_rays(square) & board.straight_sliders())
 }

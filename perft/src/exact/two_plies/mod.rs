@@ -10,8 +10,8 @@ mod replies;
 
 use plyometer_movegen::cpu::{Cpu, Path};
 use plyometer_movegen::{
-    Bitboard, Black, Board, Color, Move, MoveKind, MoveList, MoveSets, Mover, Role, Selection,
-    Side, Square, White, attacks, with_cpu,
+    Bitboard, Black, Board, Color, GenType, Move, MoveKind, MoveList, MoveSets, Mover, Role, Side,
+    Square, White, attacks, with_cpu,
 };
 
 use hazards::Hazards;
@@ -33,12 +33,12 @@ pub fn count_two_plies(path: Path, board: &Board) -> u32 {
 
 #[inline(always)]
 fn count_as<S: Side>(cpu: impl Cpu, board: &Board) -> u32 {
-    let our_safety = board.king_safety(S::COLOR);
-    let their_safety = board.king_safety(!S::COLOR);
+    let our_check_info = board.check_info(S::COLOR);
+    let their_check_info = board.check_info(!S::COLOR);
     let mut shadows = [0; 64];
     // In check, one of these replies takes our king. Every evasion corrects the count for that.
-    let replies = Replies::after_pass::<S>(cpu, board, &their_safety, &mut shadows);
-    let hazards = Hazards::of(cpu, board, S::COLOR, &their_safety);
+    let replies = Replies::after_pass::<S>(cpu, board, &their_check_info, &mut shadows);
+    let hazards = Hazards::of(cpu, board, S::COLOR, &their_check_info);
 
     let (mut captures, mut to_play) = (MoveList::new(), MoveList::new());
     let mut sorter = Sorter {
@@ -50,7 +50,7 @@ fn count_as<S: Side>(cpu: impl Cpu, board: &Board) -> u32 {
         captures: &mut captures,
         to_play: &mut to_play,
     };
-    board.generate::<S>(cpu, &our_safety, Selection::All, &mut sorter);
+    board.generate::<S>(cpu, &our_check_info, GenType::All, &mut sorter);
 
     let mut leaves = sorter.leaves;
     for capture in &captures {

@@ -6,8 +6,8 @@
 
 use plyometer_movegen::cpu::Cpu;
 use plyometer_movegen::{
-    Bitboard, Board, Color, KingSafety, Move, MoveKind, MoveSets, Mover, Rank, Role, Selection,
-    Side, Square, attacks,
+    Bitboard, Board, CheckInfo, Color, GenType, Move, MoveKind, MoveSets, Mover, Rank, Role, Side,
+    Square, attacks,
 };
 
 pub(super) struct Replies<'a> {
@@ -35,7 +35,7 @@ impl<'a> Replies<'a> {
     pub(super) fn after_pass<S: Side>(
         cpu: impl Cpu,
         board: &Board,
-        their_safety: &KingSafety,
+        their_check_info: &CheckInfo,
         shadows: &'a mut [u8; 64],
     ) -> Self {
         let them = !S::COLOR;
@@ -48,13 +48,13 @@ impl<'a> Replies<'a> {
             shadows,
             sight_lines: Bitboard::EMPTY,
         };
-        let safety = KingSafety { checkers: Bitboard::EMPTY, ..*their_safety };
-        board.after_null_move().generate::<S::Other>(cpu, &safety, Selection::All, &mut survey);
+        let check_info = CheckInfo { checkers: Bitboard::EMPTY, ..*their_check_info };
+        board.after_null_move().generate::<S::Other>(cpu, &check_info, GenType::All, &mut survey);
 
-        let (free, forward) = (board.side(them) & !safety.pins(), them.forward());
+        let (free, forward) = (board.side(them) & !check_info.pins(), them.forward());
         let (pawns, empty) = (free & board.role(Role::Pawn), !board.occupied());
         let single_steps = pawns.shift(forward);
-        let first_steps = single_steps & Rank::Third.seen_by(them).squares();
+        let first_steps = single_steps & Rank::Third.relative_to(them).squares();
         let double_steps =
             first_steps & empty.shift(-forward) | (first_steps & empty).shift(forward);
         Self {
@@ -131,15 +131,15 @@ impl<'a> Replies<'a> {
         let (them, occupied) = (!us, board.occupied() ^ from.bitboard());
         let (pawns, knights) = (board.role(Role::Pawn), board.role(Role::Knight));
         let (diagonal, straight) = (board.diagonal_sliders(), board.straight_sliders());
-        let diagonal_view = cpu.diagonal_attacks(to, occupied);
-        let straight_view = cpu.straight_attacks(to, occupied);
+        let diagonal_view = cpu.bishop_attacks(to, occupied);
+        let straight_view = cpu.rook_attacks(to, occupied);
         let defenders = attacks::pawn(us, to) & pawns
             | attacks::knight(to) & knights
             | diagonal_view & diagonal
             | straight_view & straight;
 
         let push = to.bitboard().shift(them.forward()) & !occupied;
-        let double_push = (push & Rank::Third.seen_by(them).squares()).shift(them.forward());
+        let double_push = (push & Rank::Third.relative_to(them).squares()).shift(them.forward());
         let pawn_moves = push | double_push & !occupied | attacks::pawn(them, to) & occupied;
         let victim_moves = pawn_moves.only_if(pawns.contains(to))
             | attacks::knight(to).only_if(knights.contains(to))
@@ -182,8 +182,8 @@ impl<C: Cpu> MoveSets for Survey<'_, C> {
         for square in targets & self.ours {
             let occupied = (self.ours | self.theirs) ^ square.bitboard();
             let unblocked = match mover {
-                Mover::Diagonal => self.cpu.diagonal_attacks(from, occupied),
-                _ => self.cpu.straight_attacks(from, occupied),
+                Mover::Diagonal => self.cpu.bishop_attacks(from, occupied),
+                _ => self.cpu.rook_attacks(from, occupied),
             };
             let shadow = unblocked & attacks::beyond(from, square) & !self.theirs;
             self.shadows[square.index()] += shadow.count() as u8;

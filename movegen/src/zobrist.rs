@@ -4,7 +4,7 @@ use std::ops::{BitXor, BitXorAssign};
 
 use crate::{Bitboard, Board, Color, Piece, Square};
 
-/// A position's hash: its pieces, side to move, castling rights and legal en-passant square.
+/// A position's Zobrist hash: its pieces, side to move, castling rights and legal en-passant square.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Key(pub u64);
 

@@ -5,7 +5,7 @@ use crate::{Bitboard, Board, Color, Role, Square, attacks};
 
 /// The masks that reduce the legality of any move but the king's to a few ANDs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct KingSafety {
+pub struct CheckInfo {
     /// The pieces that give check.
     pub checkers: Bitboard,
     /// The diagonals from the king to each enemy slider with at most one piece in between, the
@@ -15,7 +15,7 @@ pub struct KingSafety {
     pub straight_pins: Bitboard,
 }
 
-impl KingSafety {
+impl CheckInfo {
     /// All pin lines.
     #[inline(always)]
     pub fn pins(&self) -> Bitboard {
@@ -28,7 +28,7 @@ impl KingSafety {
         match self.checkers.first() {
             None => Bitboard::FULL,
             Some(checker) => (attacks::between(king, checker) | self.checkers)
-                .only_if(!self.checkers.has_several()),
+                .only_if(!self.checkers.more_than_one()),
         }
     }
 }
@@ -36,31 +36,31 @@ impl KingSafety {
 impl Board {
     /// The checks and pins against `color`'s king.
     #[inline(always)]
-    pub fn king_safety(&self, color: Color) -> KingSafety {
+    pub fn check_info(&self, color: Color) -> CheckInfo {
         let (king, theirs) = (self.king(color), self.side(!color));
         let mut checkers = theirs
             & (attacks::pawn(color, king) & self.role(Role::Pawn)
                 | attacks::knight(king) & self.role(Role::Knight));
-        let diagonal = attacks::diagonal_rays(king) & self.diagonal_sliders() & theirs;
-        let straight = attacks::straight_rays(king) & self.straight_sliders() & theirs;
+        let diagonal = attacks::bishop_rays(king) & self.diagonal_sliders() & theirs;
+        let straight = attacks::rook_rays(king) & self.straight_sliders() & theirs;
         let mut pins = Bitboard::EMPTY;
         for slider in diagonal | straight {
             let line = attacks::between(king, slider);
             let blockers = line & self.occupied();
             checkers |= slider.bitboard().only_if(blockers.is_empty());
-            pins |= (line | slider.bitboard()).only_if(!blockers.has_several());
+            pins |= (line | slider.bitboard()).only_if(!blockers.more_than_one());
         }
-        KingSafety {
+        CheckInfo {
             checkers,
-            diagonal_pins: pins & attacks::diagonal_rays(king),
-            straight_pins: pins & attacks::straight_rays(king),
+            diagonal_pins: pins & attacks::bishop_rays(king),
+            straight_pins: pins & attacks::rook_rays(king),
         }
     }
 
     /// Whether the side to move is in check.
     #[inline(always)]
     pub fn is_check(&self) -> bool {
-        self.king_safety(self.turn()).checkers.any()
+        self.check_info(self.turn()).checkers.any()
     }
 
     /// Both sides' pieces that attack `square`, if only the `occupied` squares blocked sliders.
@@ -70,8 +70,8 @@ impl Board {
             | attacks::pawn(Color::Black, square) & self.pieces(Color::White, Role::Pawn)
             | attacks::knight(square) & self.role(Role::Knight)
             | attacks::king(square) & self.role(Role::King)
-            | cpu.diagonal_attacks(square, occupied) & self.diagonal_sliders()
-            | cpu.straight_attacks(square, occupied) & self.straight_sliders()
+            | cpu.bishop_attacks(square, occupied) & self.diagonal_sliders()
+            | cpu.rook_attacks(square, occupied) & self.straight_sliders()
     }
 
     /// The squares that `color` attacks, seeing through the enemy king, which cannot hide behind
@@ -85,10 +85,10 @@ impl Board {
             attacked |= attacks::knight(knight);
         }
         for slider in self.diagonal_sliders() & self.side(color) {
-            attacked |= cpu.diagonal_attacks(slider, occupied);
+            attacked |= cpu.bishop_attacks(slider, occupied);
         }
         for slider in self.straight_sliders() & self.side(color) {
-            attacked |= cpu.straight_attacks(slider, occupied);
+            attacked |= cpu.rook_attacks(slider, occupied);
         }
         attacked
     }
