@@ -63,6 +63,12 @@ pub enum Problem {
     #[error("more than {0} MiB of text")]
     MuchText(u64),
     /// Text was expected, but the numbered line has a NUL byte inside it.
-    #[error("line {0} holds binary data, not text")]
+    #[error("line {0} holds binary data, not text; of packed files, only gzip and zip are read")]
     Binary(u64),
+    /// `PLYOMETER_ENCODING` has this value.
+    #[error("PLYOMETER_ENCODING is `{0}`, which is no encoding such as windows-1252")]
+    UnknownEncoding(String),
+    /// A zip archive holds this many files.
+    #[error("the archive holds {0} files, not one; unpack the one that you mean")]
+    NotOneFile(usize),
 }

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 
 use crate::record::{self, Records};
-use crate::{Error, Problem};
+use crate::{Error, Problem, resolve};
 
 const MAGIC: &str = "plyometer";
 const MAX_TITLE_BYTES: u64 = 64;
@@ -73,7 +73,7 @@ pub fn format_name(path: &Path) -> Result<String, Error> {
 /// Replaces the file at `path`, so that a crash leaves either the old contents or the new.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     // Behind a link, it is the linked file that must be replaced.
-    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let target = resolve(path);
     let mut partial = target.as_os_str().to_owned();
     partial.push(".partial");
     let replace = || -> io::Result<()> {
@@ -85,7 +85,7 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Error> {
         Ok(())
     };
     // Renaming over a device or a pipe would destroy it.
-    let is_special = fs::symlink_metadata(&target).is_ok_and(|found| !found.is_file());
+    let is_special = path.metadata().is_ok_and(|found| !found.is_file());
     let outcome = if is_special { fs::write(path, bytes) } else { replace() };
     outcome.map_err(|error| {
         let _ = fs::remove_file(&partial);

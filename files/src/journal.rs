@@ -1,6 +1,6 @@
 //! Append-only files: a title line, the run's settings as a JSON record, then the run's records.
 
-use std::fs::{File, OpenOptions, TryLockError};
+use std::fs::{File, OpenOptions};
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::format::open;
-use crate::{Error, Format, Problem, Records, record};
+use crate::{Error, Format, Lock, Problem, Records, record};
 
 /// Bounds what a power cut can cost, without waiting for the disk after every record.
 const SYNC_INTERVAL: Duration = Duration::from_secs(5);
@@ -22,7 +22,6 @@ pub struct Journal {
     path: PathBuf,
     length: u64,
     last_sync: Instant,
-    /// Held on a file of its own, because a locked file is unreadable on Windows.
     _lock: Lock,
 }
 
@@ -39,9 +38,10 @@ impl Journal {
         if path.metadata().is_ok_and(|found| !found.is_file()) {
             return Err(blame(io::Error::other("not a regular file")));
         }
-        let lock = Lock::take(path)?;
+        let mut lock = Lock::take(path)?;
         if !path.metadata().is_ok_and(|found| found.len() > 0) {
             format.write(path, to_json(settings).to_string().as_bytes())?;
+            lock.cover(path)?;
         }
         let (stored, mut records) = Self::read::<Value>(path, format)?;
         ensure_same_settings(path, &stored, settings)?;
@@ -124,30 +124,5 @@ fn difference(name: &str, stored: &Value, wanted: &Value) -> Option<String> {
             old.iter().zip(new).find_map(|(old, new)| difference(name, old, new))
         }
         _ => (stored != wanted).then(|| format!("{name} was {stored} and is now {wanted}")),
-    }
-}
-
-/// An exclusive claim on a path, which the operating system releases if the process dies.
-#[derive(Debug)]
-struct Lock {
-    _file: File,
-    path: PathBuf,
-}
-
-impl Lock {
-    fn take(guarded: &Path) -> Result<Self, Error> {
-        let path = guarded.with_added_extension("lock");
-        let file = File::create(&path).map_err(|error| Error::new(guarded, error))?;
-        match file.try_lock() {
-            Err(TryLockError::WouldBlock) => Err(Error::new(guarded, Problem::InUse)),
-            // Some cluster file systems have no locks, which is no reason to refuse the work.
-            Ok(()) | Err(TryLockError::Error(_)) => Ok(Self { _file: file, path }),
-        }
-    }
-}
-
-impl Drop for Lock {
-    fn drop(&mut self) {
-        let _ = std::fs::remove_file(&self.path);
     }
 }

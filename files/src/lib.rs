@@ -24,6 +24,8 @@
 mod error;
 mod format;
 mod journal;
+mod lock;
+mod packed;
 mod record;
 mod shard;
 mod shard_set;
@@ -32,6 +34,7 @@ mod text;
 pub use error::{Error, Problem};
 pub use format::{Format, format_name, write_atomically};
 pub use journal::{Journal, ensure_same_settings};
+pub use lock::{Lock, resolve};
 pub use record::Records;
 pub use shard::{Shard, ShardError};
 pub use shard_set::{ShardSetError, ensure_all_shards};
