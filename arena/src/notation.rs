@@ -1,18 +1,21 @@
 //! Positions and moves as people write them in books and suites.
 
-use shakmaty::fen::Fen;
+use plyometer_files::epd::{self, SyntaxError};
+use shakmaty::fen::{Fen, ParseFenError};
 use shakmaty::san::San;
 use shakmaty::uci::UciMove;
 use shakmaty::{
     Bitboard, CastlingMode, CastlingSide, Chess, Color, EnPassantMode, Move, Position,
-    PositionError, PositionErrorKinds, Role, Square,
+    PositionError, PositionErrorKinds, Role,
 };
 
 /// Text that is no playable position or move.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum NotationError {
     #[error("no position: {0}")]
-    Syntax(String),
+    Syntax(#[from] SyntaxError),
+    #[error("no position: {0}")]
+    Fen(String),
     #[error("impossible position: {0}")]
     Impossible(&'static str),
     #[error("its castling rights need Chess960")]
@@ -29,56 +32,12 @@ pub(crate) fn read_position(
     text: &str,
     mode: CastlingMode,
 ) -> Result<(Chess, &str), NotationError> {
-    let mut rest = text.trim_start_matches(['"', ' ', '\t']);
-    if let Some(after) = rest.strip_prefix("startpos").filter(|after| begins_operation(after)) {
-        return Ok((Chess::default(), after));
+    let (fen, rest) = epd::split(text)?;
+    if fen == "startpos" {
+        return Ok((Chess::default(), rest));
     }
-    let mut take = |fits: fn(&str) -> bool| {
-        let start = rest.trim_start();
-        let end = start.find(|c: char| c.is_whitespace() || ";,\"".contains(c));
-        let (field, after) = start.split_at(end.unwrap_or(start.len()));
-        let field = if matches!(field, "–" | "—") { "-" } else { field };
-        (!field.is_empty() && fits(field)).then(|| {
-            rest = after;
-            field
-        })
-    };
-    let syntax = |problem: &str| NotationError::Syntax(problem.to_owned());
-    let board = take(|field| field.contains('/')).ok_or_else(|| syntax("no board"))?;
-    let turn = take(|field| matches!(field, "w" | "b" | "W" | "B"));
-    let turn = turn.ok_or_else(|| syntax("no side to move"))?.to_ascii_lowercase();
-    let castling = take(is_castling_field);
-    let en_passant = take(|field| field == "-" || field.parse::<Square>().is_ok());
-    let is_count = |field: &str| field.bytes().all(|byte| byte.is_ascii_digit());
-    let (halfmoves, fullmoves) = (take(is_count), take(is_count));
-    if en_passant.is_none() && halfmoves.is_none() && !begins_operation(rest) {
-        return Err(syntax("bad castling or en passant field"));
-    }
-    let fen = [
-        board,
-        &turn,
-        castling.unwrap_or("-"),
-        en_passant.unwrap_or("-"),
-        halfmoves.or_else(|| operand(rest, "hmvc")).unwrap_or("0"),
-        fullmoves.or_else(|| operand(rest, "fmvn")).unwrap_or("1"),
-    ];
-    let fen: Fen = fen.join(" ").parse().map_err(|error| syntax(&format!("{error}")))?;
-    Ok((validate(fen, mode)?, rest.strip_prefix('"').unwrap_or(rest)))
-}
-
-fn is_castling_field(field: &str) -> bool {
-    field == "-" || field.len() <= 4 && field.chars().all(|c| "KQkqABCDEFGHabcdefgh".contains(c))
-}
-
-/// Tells omitted fields from mistyped ones, which must not pass as "no castling".
-fn begins_operation(rest: &str) -> bool {
-    let rest = rest.trim_start();
-    rest.is_empty()
-        || [";", ",", "\"", "bm ", "am ", "dm ", "id "].iter().any(|s| rest.starts_with(s))
-}
-
-fn operand<'a>(operations: &'a str, opcode: &str) -> Option<&'a str> {
-    operations.split(';').find_map(|operation| operation.trim().strip_prefix(opcode)).map(str::trim)
+    let fen = fen.parse().map_err(|error: ParseFenError| NotationError::Fen(error.to_string()))?;
+    Ok((validate(fen, mode)?, rest))
 }
 
 fn validate(fen: Fen, mode: CastlingMode) -> Result<Chess, NotationError> {
@@ -121,8 +80,12 @@ pub(crate) fn read_move(position: &Chess, text: &str) -> Result<Move, NotationEr
         return Ok(exact);
     }
     let bare = bare.strip_suffix("e.p").or(bare.strip_suffix("ep")).unwrap_or(bare);
+    // A code page's dash reads as U+FFFD. Before a square, that is a lost figurine instead.
+    if bare.starts_with('\u{fffd}') {
+        return Err(NotationError::IllegalMove(excerpt(text)));
+    }
     let plain: String =
-        bare.chars().filter(|c| !"x:-–—−=()/".contains(*c)).map(letter_of).collect();
+        bare.chars().filter(|c| !"x:-–—−\u{fffd}=()/".contains(*c)).map(letter_of).collect();
     if let Some(exact) = plain.parse::<UciMove>().ok().and_then(|uci| uci.to_move(position).ok()) {
         return Ok(exact);
     }
@@ -209,16 +172,6 @@ mod tests {
     }
 
     #[test]
-    fn positions_keep_their_counters_and_leave_the_rest() {
-        let read = |fen: &str, rest| Ok((fen.to_owned(), rest));
-        let counted = "4k3/8/8/8/8/8/8/3K4 b - - 12 13";
-        assert_eq!(position("4k3/8/8/8/8/8/8/3K4 b – - 12 13;"), read(counted, ";"));
-        let operations = " hmvc 12; fmvn 13;";
-        assert_eq!(position(&format!("4k3/8/8/8/8/8/8/3K4 b - -{operations}")).unwrap().0, counted);
-        assert_eq!(position("4k3/8/8/8/8/8/8/3K4\tw"), read("4k3/8/8/8/8/8/8/3K4 w - - 0 1", ""));
-    }
-
-    #[test]
     fn a_stale_castling_right_is_dropped() {
         let board = "r2k3r/p1ppqpb1/bn2pQp1/3PN3/1p2P3/2N4p/PPPBBPPP/R3K1R1";
         assert_eq!(position(&format!("{board} b Qkq -")).unwrap().0, format!("{board} b Q - 0 1"));
@@ -244,6 +197,7 @@ mod tests {
             ("Nb1-c3!", "b1c3"),
             ("♘c3", "b1c3"),
             ("0-0", "e1g1"),
+            ("0\u{fffd}0", "e1g1"),
             ("ed5", "e4d5"),
             ("b8Q+", "b7b8q"),
         ];

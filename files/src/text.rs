@@ -1,74 +1,25 @@
 //! Text in whatever encoding and with whatever line ends its author's tools chose.
 
-use std::borrow::Cow;
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::env;
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
-use flate2::bufread::MultiGzDecoder;
+use encoding_rs::Encoding;
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::format::open;
+use crate::packed::unpack;
 use crate::{Error, Problem};
 
 /// The longest line that [`TextLines`] reads.
 pub const MAX_LINE_BYTES: usize = 1 << 20;
 
-const UTF16_CHUNK_BYTES: u64 = 1 << 13;
-
-type Source = Box<dyn BufRead + Send>;
-
-/// Unpacks gzip, turns UTF-16 into UTF-8, and drops a byte-order mark.
-fn unwrap_encodings(mut source: Source) -> io::Result<Source> {
-    if source.fill_buf()?.starts_with(b"\x1f\x8b") {
-        source = Box::new(BufReader::new(MultiGzDecoder::new(source)));
-    }
-    let unit_from_bytes = match source.fill_buf()? {
-        [0xff, 0xfe, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] => u16::from_be_bytes,
-        [0xef, 0xbb, 0xbf, ..] => {
-            source.consume(3);
-            return Ok(source);
-        }
-        _ => return Ok(source),
+/// The encoding that the user has named for files without a byte-order mark.
+fn named_encoding() -> Result<Option<&'static Encoding>, Problem> {
+    let label = env::var("PLYOMETER_ENCODING").ok().filter(|label| !label.is_empty());
+    let look_up = |label: String| {
+        Encoding::for_label_no_replacement(label.as_bytes()).ok_or(Problem::UnknownEncoding(label))
     };
-    source.consume(2);
-    Ok(Box::new(BufReader::new(Utf16 { source, unit_from_bytes, decoded: Cursor::default() })))
-}
-
-/// UTF-16 as UTF-8, a piece at a time, so that a large file takes no more memory than a small one.
-struct Utf16 {
-    source: Source,
-    unit_from_bytes: fn([u8; 2]) -> u16,
-    decoded: Cursor<String>,
-}
-
-impl Utf16 {
-    fn read_units(&mut self, bytes: u64) -> io::Result<Vec<u16>> {
-        let mut chunk = Vec::new();
-        (&mut self.source).take(bytes).read_to_end(&mut chunk)?;
-        Ok(chunk.as_chunks().0.iter().copied().map(self.unit_from_bytes).collect())
-    }
-}
-
-impl Read for Utf16 {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.decoded.fill_buf()?.is_empty() {
-            let mut units = self.read_units(UTF16_CHUNK_BYTES)?;
-            let ends_in_half_a_pair = matches!(units.last(), Some(0xd800..0xdc00));
-            if ends_in_half_a_pair {
-                units.extend(self.read_units(2)?);
-            }
-            self.decoded = Cursor::new(String::from_utf16_lossy(&units));
-        }
-        self.decoded.read(buffer)
-    }
-}
-
-/// Reads bytes as UTF-8 where they are that, and as Latin-1 otherwise.
-pub fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
-    match str::from_utf8(bytes) {
-        Ok(text) => Cow::Borrowed(text),
-        Err(_) => bytes.iter().copied().map(char::from).collect(),
-    }
+    label.map(look_up).transpose()
 }
 
 /// A line of a text file, without its line end.
@@ -91,6 +42,21 @@ impl Line {
     }
 }
 
+/// A line that could not be used.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct UnusableLine {
+    /// The line in the file, counting from 1.
+    pub line: u64,
+    /// What is wrong with it.
+    pub reason: String,
+}
+
+impl<Reason: ToString> From<(u64, Reason)> for UnusableLine {
+    fn from((line, reason): (u64, Reason)) -> Self {
+        Self { line, reason: reason.to_string() }
+    }
+}
+
 /// The most text that is read of a file that will be held in memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Capacity {
@@ -105,17 +71,20 @@ impl Capacity {
     pub const BOOK: Self = Self { lines: 100_000_000, mebibytes: 4096 };
 }
 
-/// The lines of a text file, ended by LF, CRLF or CR, in UTF-8, UTF-16 or Latin-1, gzipped or not.
+/// The lines of a text file, ended by LF, CRLF or CR, and plain, gzipped or zipped.
+///
+/// A byte-order mark chooses UTF-8 or UTF-16. Other files are in the encoding that the environment
+/// variable `PLYOMETER_ENCODING` names, or else in UTF-8, where a stray byte reads as U+FFFD.
 ///
 /// ```
 /// let file = tempfile::NamedTempFile::new()?;
-/// std::fs::write(&file, b"# players\r\nR\xe9ti\r\n")?;
+/// std::fs::write(&file, "\u{feff}# players\r\nRéti\r\n")?;
 /// let lines = plyometer_files::TextLines::open(file.path())?.collect::<Result<Vec<_>, _>>()?;
 /// assert_eq!([lines[0].content(), lines[1].content()], [None, Some("Réti")]);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct TextLines {
-    source: Source,
+    source: Box<dyn BufRead + Send>,
     path: PathBuf,
     number: u64,
     bytes: u64,
@@ -126,9 +95,13 @@ pub struct TextLines {
 impl TextLines {
     /// Opens the file at `path`.
     pub fn open(path: &Path) -> Result<Self, Error> {
-        let source = unwrap_encodings(Box::new(open(path)?)).map_err(|e| Error::new(path, e))?;
+        let text = DecodeReaderBytesBuilder::new()
+            .encoding(named_encoding().map_err(|problem| Error::new(path, problem))?)
+            .bom_override(true)
+            .strip_bom(true)
+            .build(unpack(path)?);
         Ok(Self {
-            source,
+            source: Box::new(BufReader::new(text)),
             path: path.to_owned(),
             number: 0,
             bytes: 0,
@@ -177,7 +150,8 @@ impl TextLines {
             if bytes.contains(&0) {
                 return Err(Problem::Binary(self.number));
             }
-            return Ok(Some(Line { number: self.number, text: decode_text(&bytes).into_owned() }));
+            let text = String::from_utf8_lossy(&bytes).into_owned();
+            return Ok(Some(Line { number: self.number, text }));
         }
     }
 }

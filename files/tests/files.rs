@@ -4,7 +4,7 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use plyometer_files::{Format, Journal, MAX_LINE_BYTES, Problem, Shard, TextLines};
+use plyometer_files::{Error, Format, Journal, Lock, MAX_LINE_BYTES, Problem, Shard, TextLines};
 use serde_json::json;
 use tempfile::TempDir;
 
@@ -79,13 +79,14 @@ fn every_encoding_gives_the_same_numbered_lines() {
     let text = "# title\nRéti\n\n  last";
     let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
     gzip.write_all(text.as_bytes()).unwrap();
-    let encodings: [Vec<u8>; 8] = [
+    let encodings: [Vec<u8>; 9] = [
         text.into(),
         text.replace('\n', "\r\n").into(),
         text.replace('\n', "\r").into(),
         text.replace('\n', "\0\n").into(),
         format!("\u{feff}{text}\n").into(),
-        text.chars().map(|c| c as u8).collect(),
+        zipped(&[("book/", ""), ("book/a.epd", text), ("__MACOSX/._a.epd", "\0")]),
+        format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
         format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
         gzip.finish().unwrap(),
     ];
@@ -99,12 +100,62 @@ fn every_encoding_gives_the_same_numbered_lines() {
 }
 
 #[test]
-fn long_utf16_keeps_characters_that_take_two_units() {
+fn a_code_page_opens_and_loses_only_what_is_not_ascii() {
     let (_folder, path) = scratch();
-    let text = "a🨀".repeat(20_000);
-    let units = format!("\u{feff}{text}").encode_utf16().collect::<Vec<_>>();
-    fs::write(&path, units.into_iter().flat_map(u16::to_be_bytes).collect::<Vec<_>>()).unwrap();
-    assert_eq!(TextLines::open(&path).unwrap().next().unwrap().unwrap().text, text);
+    fs::write(&path, b"\"Andr\xe9\" 1\x960\r\n").unwrap();
+    let line = TextLines::open(&path).unwrap().next().unwrap().unwrap();
+    assert_eq!(line.text, "\"Andr\u{fffd}\" 1\u{fffd}0");
+}
+
+fn zipped(files: &[(&str, &str)]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, text) in files {
+        archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(text.as_bytes()).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+#[test]
+fn an_archive_is_read_whole_or_refused() {
+    let (_folder, path) = scratch();
+    let read = |bytes: &[u8]| {
+        fs::write(&path, bytes).unwrap();
+        TextLines::open(&path)?.map(|line| Ok(line?.text)).collect::<Result<Vec<_>, Error>>()
+    };
+    let two = read(&zipped(&[("a", "1"), ("b", "2")])).unwrap_err();
+    assert!(matches!(two.problem, Problem::NotOneFile(2)));
+    assert_eq!(read(&zipped(&[("a", &"line\n".repeat(50_000))])).unwrap().len(), 50_000);
+
+    let whole = zipped(&[("a", "first\nsecond\n")]);
+    for index in 0..whole.len() {
+        let mut damaged = whole.clone();
+        damaged[index] ^= 1;
+        assert!(read(&damaged).is_err() || read(&damaged).unwrap() == ["first", "second"]);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_lock_holds_under_every_name() {
+    let (folder, path) = scratch();
+    let [soft, hard] = ["soft", "hard"].map(|name| folder.path().join(name));
+    std::os::unix::fs::symlink("file", &soft).unwrap();
+    let is_in_use = |name| matches!(Lock::take(name).unwrap_err().problem, Problem::InUse);
+
+    let before_it_exists = Lock::take(&soft).unwrap();
+    assert!(is_in_use(&path));
+    drop(before_it_exists);
+
+    let journal = Journal::open(&soft, FORMAT, &()).unwrap();
+    fs::hard_link(&path, &hard).unwrap();
+    assert!(soft.is_symlink() && is_in_use(&path) && is_in_use(&hard));
+    drop(journal);
+
+    fs::write(folder.path().join("hard.lock"), "somebody's").unwrap();
+    drop(Lock::take(&hard).unwrap());
+    assert_eq!(fs::read(folder.path().join("hard.lock")).unwrap(), b"somebody's");
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 4);
 }
 
 #[test]

@@ -45,12 +45,13 @@ pub use castling::Castle;
 pub use check_info::CheckInfo;
 #[allow(deprecated)]
 pub use compat::{Changes, KingSafety, Selection};
-pub use epd::{Epd, EpdError, Operation};
+pub use epd::{Epd, EpdError};
 pub use fen::FenError;
 pub use generate::{GenType, MAX_MOVES, MoveList, MoveSets};
 pub use moves::{Move, MoveKind};
 pub use notation::{MoveError, Variant};
 pub use piece::{Black, Color, Piece, Role, Side, White};
+pub use plyometer_files::epd::Operation;
 pub use position::{DirtyPieces, Position};
 pub use square::{File, Rank, Square};
 pub use table_memory::{OutOfMemory, TableMemory};

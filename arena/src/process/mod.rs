@@ -16,7 +16,7 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use plyometer_files::{MAX_LINE_BYTES, decode_text};
+use plyometer_files::MAX_LINE_BYTES;
 
 use super::CommandLine;
 use platform::Link;
@@ -193,7 +193,8 @@ impl Process {
     }
 
     fn take_line(&mut self, length: usize) -> String {
-        let line = decode_text(self.received[self.start..][..length].trim_ascii_end()).into_owned();
+        let line = String::from_utf8_lossy(self.received[self.start..][..length].trim_ascii_end())
+            .into_owned();
         self.start += length;
         if let Some(observer) = &mut self.observer {
             observer(Traffic::Received, &line);

@@ -1,5 +1,6 @@
 //! One EPD record: a position, and what counts as solving it.
 
+use plyometer_files::epd::{self, SyntaxError};
 use shakmaty::san::SanPlus;
 use shakmaty::{CastlingMode, Chess, Move, Position};
 
@@ -10,6 +11,8 @@ use crate::search::Score;
 pub(super) enum ProblemError {
     #[error(transparent)]
     Notation(#[from] NotationError),
+    #[error(transparent)]
+    Syntax(#[from] SyntaxError),
     #[error("`{0}` is no distance to mate")]
     BadMate(String),
     #[error("the points of `c8` do not match its moves")]
@@ -36,11 +39,14 @@ pub struct Problem {
 impl Problem {
     pub(super) fn read(text: &str, line: u64, mode: CastlingMode) -> Result<Self, ProblemError> {
         let (position, rest) = notation::read_position(text, mode)?;
-        let operations = operations(rest);
+        let operations = epd::operations(rest)?;
         let operands = |opcode: &str| {
-            let matching =
-                operations.iter().filter(|(found, _)| found.eq_ignore_ascii_case(opcode));
-            matching.map(|(_, operands)| operands.trim()).collect::<Vec<_>>().join(" ")
+            let matching = operations.iter().filter(|it| it.opcode.eq_ignore_ascii_case(opcode));
+            matching
+                .flat_map(|it| &it.operands)
+                .map(|word| word.trim())
+                .collect::<Vec<_>>()
+                .join(" ")
         };
         let read_moves = |text: &str| {
             let words = move_words(text);
@@ -146,50 +152,6 @@ impl Problem {
     }
 }
 
-/// Opcodes with their operands, unquoted. A missing semicolon is supplied where that is no guess.
-fn operations(text: &str) -> Vec<(&str, String)> {
-    let mut operations: Vec<(&str, String)> = Vec::new();
-    let (mut rest, mut is_open, mut follows_quote) = (text.trim_start(), false, false);
-    while let Some(first) = rest.chars().next() {
-        let after = &rest[first.len_utf8()..];
-        let is_quoted = matches!(first, '"' | '“');
-        let (word, after) = match first {
-            ';' => (";", after),
-            _ if is_quoted => after.split_once(['"', '”']).unwrap_or((after, "")),
-            _ => rest.split_at(rest.find([' ', '\t', '\u{a0}', ';', '"']).unwrap_or(rest.len())),
-        };
-        rest = after.trim_start();
-        let begins_anew = |opcode: &str| {
-            let takes_text = opcode == "id" || is_comment(opcode);
-            let takes_moves = ["bm", "am", "dm"].contains(&opcode);
-            let is_junk = !takes_text && !opcode.contains(char::is_alphabetic);
-            // `c1` to `c8` are also pawn moves.
-            ["id", "c0", "c9"].contains(&word) && (takes_moves || opcode == "id")
-                || is_comment(word) && rest.starts_with('"')
-                || OPCODES.contains(&word) && (takes_moves || follows_quote || is_junk)
-        };
-        match operations.last_mut() {
-            _ if first == ';' => is_open = false,
-            Some((opcode, operands)) if is_open && (is_quoted || !begins_anew(opcode)) => {
-                operands.extend([" ", word]);
-            }
-            _ => {
-                operations.push((word, String::new()));
-                is_open = true;
-            }
-        }
-        follows_quote = is_quoted;
-    }
-    operations
-}
-
-const OPCODES: [&str; 12] =
-    ["bm", "am", "dm", "id", "ce", "acd", "acn", "acs", "pv", "pm", "hmvc", "fmvn"];
-
-fn is_comment(opcode: &str) -> bool {
-    matches!(opcode.as_bytes(), [b'c', b'0'..=b'9'])
-}
-
 /// The moves of a list such as `1.a8 = Q +, Nf3 !`.
 fn move_words(text: &str) -> Vec<String> {
     let joined = text.split('=').map(str::trim).collect::<Vec<_>>().join("=");
@@ -231,6 +193,7 @@ mod tests {
     fn records_are_read_as_people_keep_them() {
         for (operations, goal, id) in [
             ("bm Nc3; c0 \"x; bm c4\"; id \"E.095; Queen\";", "bm Nc3", "E.095; Queen"),
+            (r#"id "the \"Immortal\""; bm Nc3;"#, "bm Nc3", r#"the "Immortal""#),
             ("bm b1c3;", "bm Nc3", "line 7"),
             ("12 13 bm Rg7 id \"loose\" am c3", "bm Rxg7+; am c3", "loose"),
             ("; bm b8 = Q + b8 = R + ; id BK 01 c0 I am here", "bm b8=Q+ b8=R+", "BK 01"),

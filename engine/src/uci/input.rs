@@ -4,7 +4,7 @@ use std::io::{BufRead, Read};
 use std::time::Instant;
 
 use crossbeam_channel::Sender;
-use plyometer_files::{MAX_LINE_BYTES, decode_text};
+use plyometer_files::MAX_LINE_BYTES;
 
 use super::command::Command;
 
@@ -28,7 +28,7 @@ pub fn read(mut input: impl BufRead, controller: &Sender<Input>) {
             return;
         }
         let received = Instant::now();
-        let text = decode_text(&line);
+        let text = String::from_utf8_lossy(&line);
         let command = if line.len() == MAX_LINE_BYTES && !line.ends_with(b"\n") {
             let _ = input.skip_until(b'\n');
             Some(Command::overlong(&text))

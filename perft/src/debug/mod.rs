@@ -46,9 +46,10 @@ use std::time::Duration;
 pub use answer::Answer;
 pub use finding::{Case, Culprit, Finding, Miscount, Mistake, Symptom};
 pub use locate::find_fault;
+pub use plyometer_files::UnusableLine;
 pub use positions::{random_positions, tricky_positions};
 pub use query::{Query, Setup};
-pub use suite::{Miss, Suite, SuiteEntry, UnusableLine};
+pub use suite::{Miss, Suite, SuiteEntry};
 
 use crate::exact;
 

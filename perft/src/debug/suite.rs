@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
-use plyometer_files::{Capacity, TextLines};
+use plyometer_files::{Capacity, TextLines, UnusableLine};
 use plyometer_movegen::Variant;
 use rayon::prelude::*;
 
@@ -30,15 +30,6 @@ pub struct SuiteEntry {
     pub setup: Setup,
     /// The leaves at each depth that the line gives, shallowest first.
     pub counts: Vec<(Depth, u128)>,
-}
-
-/// A line that could not be read.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct UnusableLine {
-    /// The line in the file, counting from 1.
-    pub line: u64,
-    /// What is wrong with it.
-    pub reason: String,
 }
 
 /// The shallowest count of an entry that came out wrong.

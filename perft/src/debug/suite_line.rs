@@ -12,11 +12,12 @@ pub fn parse(text: &str, variant: Variant) -> Result<(Setup, Counts), String> {
     let row = as_row(text);
     let head = row.as_ref().map_or(text, |cells| cells[0]);
     let epd = Epd::parse(head, variant).map_err(|error| error.to_string())?;
+    let (fen, _) = plyometer_files::epd::split(head).map_err(|error| error.to_string())?;
     let counts = match &row {
         Some(cells) => counts_in_cells(&cells[1..])?,
         None => counts_in_operations(&epd.operations)?,
     };
-    Ok((Setup::new(epd.position, head, variant), counts))
+    Ok((Setup::new(epd.position, &fen, variant), counts))
 }
 
 /// The cells of a line whose counts have no labels.

@@ -61,6 +61,10 @@ pub enum Error {
     },
     /// The operating system would not start the threads.
     #[error("cannot start the threads: {0}")]
+    ThreadPool(rayon::ThreadPoolBuildError),
+    #[doc(hidden)]
+    #[deprecated = "see `ThreadPool`"]
+    #[error("cannot start the threads: {0}")]
     Threads(String),
     /// A state file cannot be used.
     #[error(transparent)]

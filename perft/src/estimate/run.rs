@@ -39,7 +39,7 @@ pub fn estimate(
         return Ok(Estimate::counted(leaves, nodes, started.elapsed()));
     }
     let threads = rayon::ThreadPoolBuilder::new().num_threads(settings.threads.get()).build();
-    let threads = threads.map_err(|error| Error::Threads(error.to_string()))?;
+    let threads = threads.map_err(Error::ThreadPool)?;
 
     let schedule = Schedule::new(settings.limits, settings.shard, depth.plies());
     let earlier = done.time;

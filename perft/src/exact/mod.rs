@@ -79,6 +79,10 @@ pub enum Error {
     Memory(#[from] OutOfMemory),
     /// The operating system would not start the threads, for this reason.
     #[error("cannot start the threads: {0}")]
+    ThreadPool(rayon::ThreadPoolBuildError),
+    #[doc(hidden)]
+    #[deprecated = "see `ThreadPool`"]
+    #[error("cannot start the threads: {0}")]
     Threads(String),
     /// A state file cannot be used.
     #[error(transparent)]
@@ -132,6 +136,5 @@ pub fn divide(
 }
 
 pub(crate) fn thread_pool(threads: usize) -> Result<ThreadPool, Error> {
-    let pool = ThreadPoolBuilder::new().num_threads(threads).build();
-    pool.map_err(|error| Error::Threads(error.to_string()))
+    ThreadPoolBuilder::new().num_threads(threads).build().map_err(Error::ThreadPool)
 }

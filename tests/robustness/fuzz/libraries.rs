@@ -18,7 +18,7 @@ use crate::support::Folder;
 const VARIANTS: [Variant; 2] = [Variant::Standard, Variant::Chess960];
 
 fn fuzz_text(name: &str, cases: u64, sample: &str, check: impl Fn(&str) -> Verdict) {
-    let check = |bytes: &[u8]| check(&plyometer_files::decode_text(bytes));
+    let check = |bytes: &[u8]| check(&String::from_utf8_lossy(bytes));
     fuzz(name, cases, sample.as_bytes(), mutate::text, check);
 }
 
