@@ -1,7 +1,11 @@
 //! `plyometer manual`: the man page and shell completions, made from the help texts.
 
+use std::io::{self, Write};
+
 use clap::Command;
 use clap_complete::Shell;
+use clap_mangen::Man;
+use clap_mangen::roff::{Roff, roman};
 
 use crate::console::{Outcome, say};
 
@@ -18,24 +22,26 @@ pub fn run(args: &Args, mut program: Command) -> anyhow::Result<Outcome> {
     let mut text = Vec::new();
     match args.completions {
         Some(shell) => clap_complete::generate(shell, &mut program, "plyometer", &mut text),
-        None => text.extend(man_page(program).into_bytes()),
+        None => write_man_page(program, &mut text)?,
     }
     say!("{}", String::from_utf8(text)?.trim_end());
     Ok(Outcome::Success)
 }
 
-/// One page, with each command's help as it is printed.
-fn man_page(mut program: Command) -> String {
-    let verbatim = |command: &mut Command| {
-        let help = command.render_long_help().to_string().replace('\\', "\\e").replace('-', "\\-");
-        format!(".nf\n{}.fi\n", help.lines().map(|line| format!("\\&{line}\n")).collect::<String>())
-    };
+/// One page, with a section for each command.
+fn write_man_page(program: Command, page: &mut impl Write) -> io::Result<()> {
+    let mut program = program.disable_help_subcommand(true);
     program.build();
-    let mut page = format!(".TH PLYOMETER 1 \"\" \"Plyometer {}\"\n", env!("CARGO_PKG_VERSION"));
-    page += &format!(".SH NAME\nplyometer \\- {}\n", env!("CARGO_PKG_DESCRIPTION"));
-    page += &format!(".SH DESCRIPTION\n{}", verbatim(&mut program));
-    for command in program.get_subcommands_mut().filter(|command| command.get_name() != "help") {
-        page += &format!(".SH {}\n{}", command.get_name().to_uppercase(), verbatim(command));
+    let man = Man::new(program.clone());
+    man.render_title(page)?;
+    man.render_name_section(page)?;
+    man.render_synopsis_section(page)?;
+    for command in program.get_subcommands_mut() {
+        // The help keeps its own lines, as `match` has tables there and no flags that clap knows.
+        let mut section = Roff::new();
+        section.control("SH", [&*command.get_name().to_uppercase()]).control("nf", []);
+        section.text([roman(command.render_long_help().to_string())]).control("fi", []);
+        section.to_writer(page)?;
     }
-    page
+    Ok(())
 }
