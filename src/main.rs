@@ -8,12 +8,12 @@ mod report;
 
 use std::env;
 use std::ffi::OsString;
-use std::io::{self, BufReader};
+use std::io::{self, BufReader, ErrorKind};
 use std::process::ExitCode;
 
 use clap::Parser;
 use commands::Command;
-use console::{Outcome, note};
+use console::{Outcome, note, stdout_failure};
 
 /// A UCI chess engine with an engine author's instruments. Without a command it speaks UCI.
 #[derive(Parser)]
@@ -44,13 +44,13 @@ fn run() -> anyhow::Result<Outcome> {
 }
 
 fn main() -> ExitCode {
-    match run() {
-        Ok(Outcome::Success) => ExitCode::SUCCESS,
-        Ok(Outcome::CheckFailed) => ExitCode::from(1),
-        Ok(Outcome::Interrupted) => ExitCode::from(130),
-        Err(error) => {
-            note!("error: {error:#}");
-            ExitCode::from(2)
-        }
-    }
+    let outcome = run().inspect_err(|error| note!("error: {error:#}"));
+    ExitCode::from(match (outcome, stdout_failure()) {
+        (Err(_), _) => 2,
+        (_, Some(failure)) if failure != ErrorKind::BrokenPipe => 2,
+        (Ok(Outcome::Success), _) => 0,
+        (Ok(Outcome::CheckFailed), _) => 1,
+        (Ok(Outcome::Interrupted), None) => 130,
+        (Ok(Outcome::Interrupted), Some(_)) => 141,
+    })
 }

@@ -9,7 +9,7 @@ use plyometer_train::data::{self, Job, Settings, Tally};
 
 use crate::console::flags::{Threads, fresh_seed};
 use crate::console::{
-    Outcome, Progress, note, prepare_outputs, print_json, say, stop_on_interrupt,
+    FileKind, Outcome, Progress, note, prepare_outputs, print_json, say, stop_on_interrupt,
 };
 
 /// Play self-play games into a file of training data
@@ -42,7 +42,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
-    prepare_outputs(args.network.as_deref(), &[Some(&args.file)])?;
+    prepare_outputs(args.network.as_deref(), &[(FileKind::Stored("games"), Some(&args.file))])?;
     let stored_seed = || data::read_settings(&args.file).ok().map(|settings| settings.seed);
     let seed = args.seed.or_else(stored_seed).unwrap_or_else(fresh_seed);
     note!("seed {seed}");
@@ -66,7 +66,7 @@ pub fn merge(files: &[PathBuf], output: Option<&Path>, json: bool) -> anyhow::Re
     let shard_of = |path: &PathBuf| Ok((path.clone(), data::read_settings(path)?.shard));
     let shards: Vec<_> = files.iter().map(shard_of).collect::<anyhow::Result<_>>()?;
     ensure_all_shards(shards.iter().map(|(path, shard)| (path.as_path(), *shard)))?;
-    prepare_outputs(None, &[output])?;
+    prepare_outputs([], &[(FileKind::Stored("games"), output)])?;
     print(data::merge(files, output)?, json);
     if output.is_none() {
         note!("nothing was written: give --output, or pass the shards to `train` as they are");

@@ -9,7 +9,7 @@ use plyometer_movegen::{Position, Variant};
 use plyometer_train::data::random_opening;
 
 use crate::console::positions;
-use crate::console::{Outcome, note, say};
+use crate::console::{Outcome, note, say, stdout_failure};
 
 /// A book may hold positions from which no playable opening can be reached.
 const MISSES_IN_A_ROW: usize = 20;
@@ -46,17 +46,19 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let count = args.count;
     let worker = thread::Builder::new().stack_size(STACK_BYTES);
     let worker = worker.spawn(move || print_openings(count, &starts, seed))?;
-    worker.join().unwrap_or_else(|panicked| panic::resume_unwind(panicked))?;
-    Ok(Outcome::Success)
+    worker.join().unwrap_or_else(|panicked| panic::resume_unwind(panicked))
 }
 
-fn print_openings(count: u64, starts: &[Position], seed: u64) -> anyhow::Result<()> {
+fn print_openings(count: u64, starts: &[Position], seed: u64) -> anyhow::Result<Outcome> {
     let (mut searcher, mut numbers) = (Searcher::new(1)?, 0..);
     for _ in 0..count {
         let mut tries = numbers.by_ref().take(MISSES_IN_A_ROW);
         let opening = tries.find_map(|number| random_opening(&mut searcher, starts, seed, number));
         let opening = opening.context("the book leads to no playable opening")?;
         say!("info string genfens {}", opening.game.position().fen(Variant::Standard));
+        if stdout_failure().is_some() {
+            return Ok(Outcome::Interrupted);
+        }
     }
-    Ok(())
+    Ok(Outcome::Success)
 }

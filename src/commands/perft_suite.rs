@@ -90,8 +90,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
 /// Names each line that is left out, and refuses a suite with no other.
 pub fn warn_of_unusable_lines(path: &Path, suite: &mut Suite) -> anyhow::Result<()> {
     suite.unusable.sort_by_key(|unusable| unusable.line);
-    let entries = suite.unusable.iter().map(|unusable| (unusable.line, &unusable.reason));
-    warn_of_unusable(path, entries, suite.unusable.len() as u64);
+    warn_of_unusable(path, suite.unusable.iter().cloned(), suite.unusable.len() as u64);
     ensure!(!suite.entries.is_empty(), "{}: no line is usable", path.display());
     Ok(())
 }

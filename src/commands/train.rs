@@ -10,7 +10,7 @@ use serde_json::json;
 
 use crate::console::flags::Threads;
 use crate::console::{
-    Outcome, Progress, note, prepare_outputs, print_json, say, stop_on_interrupt,
+    FileKind, Outcome, Progress, note, prepare_outputs, print_json, say, stop_on_interrupt,
 };
 use crate::report::{Axis, Chart, Page};
 
@@ -87,8 +87,13 @@ impl Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
-    prepare_outputs(None, &[Some(&args.output), args.state.as_deref(), args.html.as_deref()])?;
+    let outputs = [
+        (FileKind::Stored("network"), Some(&*args.output)),
+        (FileKind::Stored("training"), args.state.as_deref()),
+        (FileKind::Page, args.html.as_deref()),
+    ];
     check_output(&args.output)?;
+    prepare_outputs([], &outputs)?;
     let start = args.from.as_deref().map(Network::read).transpose()?;
     let wdl = fit_wdl(if args.wdl_games.is_empty() { &args.files } else { &args.wdl_games })?;
     let dataset = Dataset::load(&args.files, args.target())?;

@@ -12,7 +12,7 @@ mod progress;
 pub use interrupt::stop_on_interrupt;
 pub use notices::{Stage, warn_of_skipped_lines, warn_of_unusable};
 pub(crate) use output::{note, say};
-pub use output::{print_json, write_stderr, write_stdout};
+pub use output::{print_json, stdout_failure, write_stderr, write_stdout};
 pub use paths::{FileKind, prepare_outputs};
 pub use progress::Progress;
 
@@ -23,6 +23,6 @@ pub enum Outcome {
     Success,
     /// Exit status 1: the check that was asked for failed.
     CheckFailed,
-    /// Exit status 130: Ctrl-C came before there was a result.
+    /// Exit status 130: a signal came before the work was done. After a closed pipe it is 141.
     Interrupted,
 }

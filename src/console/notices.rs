@@ -1,7 +1,8 @@
 //! What several commands have to say, in the same words.
 
-use std::fmt::Display;
 use std::path::Path;
+
+use plyometer_files::UnusableLine;
 
 use super::note;
 use crate::report::figures::counted;
@@ -12,12 +13,12 @@ const MAX_NAMED_LINES: usize = 100;
 /// Names the first of the `count` unusable entries of a book or suite, by line and cause.
 pub fn warn_of_unusable(
     path: &Path,
-    entries: impl IntoIterator<Item = (u64, impl Display)>,
+    entries: impl IntoIterator<Item: Into<UnusableLine>>,
     count: u64,
 ) {
     let path = path.display();
-    for (line, cause) in entries.into_iter().take(MAX_NAMED_LINES) {
-        note!("warning: {path}: line {line} is left out: {cause}");
+    for UnusableLine { line, reason } in entries.into_iter().map(Into::into).take(MAX_NAMED_LINES) {
+        note!("warning: {path}: line {line} is left out: {reason}");
     }
     if count > 1 {
         note!("warning: {path}: {count} unusable entries are left out in all");

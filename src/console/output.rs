@@ -2,9 +2,14 @@
 
 use std::fmt::Arguments;
 use std::io::{self, ErrorKind, Write};
-use std::process;
+use std::sync::OnceLock;
 
 use serde::Serialize;
+
+use super::interrupt::request_stop;
+
+/// Why stdout takes no more.
+static STDOUT_FAILURE: OnceLock<ErrorKind> = OnceLock::new();
 
 /// Prints a line of results to stdout.
 macro_rules! say {
@@ -19,15 +24,20 @@ macro_rules! note {
 
 pub(crate) use {note, say};
 
+/// After a failure the command is asked to stop, so that it still stores its work and its files.
 pub fn write_stdout(line: Arguments) {
-    match writeln!(io::stdout(), "{line}") {
-        Ok(()) => {}
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => process::exit(0),
-        Err(error) => {
+    if stdout_failure().is_none()
+        && let Err(error) = writeln!(io::stdout(), "{line}")
+    {
+        if STDOUT_FAILURE.set(error.kind()).is_ok() && error.kind() != ErrorKind::BrokenPipe {
             note!("error: cannot write the results: {error}");
-            process::exit(2);
         }
+        request_stop();
     }
+}
+
+pub fn stdout_failure() -> Option<ErrorKind> {
+    STDOUT_FAILURE.get().copied()
 }
 
 pub fn write_stderr(line: Arguments) {

@@ -6,7 +6,7 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 use serde_json::Value;
 
 use super::Page;
-use crate::console::{FileKind, Outcome, print_json};
+use crate::console::{FileKind, Outcome, prepare_outputs, print_json};
 
 #[derive(clap::Args, Default)]
 pub struct OutputFlags {
@@ -19,7 +19,7 @@ pub struct OutputFlags {
 }
 
 fn page_path(path: PathBuf) -> anyhow::Result<PathBuf> {
-    FileKind::PAGE.check_replaceable(&path).map(|()| path)
+    prepare_outputs([], &[(FileKind::Page, Some(&path))]).map(|()| path)
 }
 
 impl OutputFlags {

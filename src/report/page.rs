@@ -71,7 +71,7 @@ impl Page {
 
     /// Replaces the file at `path` with the page, unless it holds something else.
     pub fn write(&self, path: &Path) -> anyhow::Result<()> {
-        FileKind::PAGE.check_replaceable(path)?;
+        FileKind::Page.check(path)?;
         let Self { title, body } = self;
         let (style, version) = (include_str!("page.css"), env!("CARGO_PKG_VERSION"));
         let html = format!(

@@ -5,8 +5,10 @@
 
 mod confined;
 mod crashes;
+mod endings;
 mod fuzz;
 mod limits;
+mod outputs;
 mod stored;
 #[path = "../support/mod.rs"]
 mod support;

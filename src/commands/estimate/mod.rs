@@ -15,7 +15,7 @@ use plyometer_perft::estimate::{Design, Estimate, Method, Settings, estimate, st
 
 use crate::console::flags::PositionFlags;
 use crate::console::flags::{Threads, fresh_seed};
-use crate::console::{Outcome, Progress, note, prepare_outputs, stop_on_interrupt};
+use crate::console::{FileKind, Outcome, Progress, note, prepare_outputs, stop_on_interrupt};
 use crate::report::OutputFlags;
 use flags::{DesignFlags, LimitFlags};
 use summary::Summary;
@@ -63,7 +63,8 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let position = args.position.position()?;
-    prepare_outputs(None, &[&args.state, &args.output.html].map(Option::as_deref))?;
+    let (state, html) = (args.state.as_deref(), args.output.html.as_deref());
+    prepare_outputs([], &[(FileKind::Stored("estimate"), state), (FileKind::Page, html)])?;
     let seed = args.seed.or_else(|| stored_seed(args.state.as_deref()?)).unwrap_or_else(fresh_seed);
     let settings = Settings {
         design: args.design.design(),

@@ -55,11 +55,14 @@ pub fn run(args: &Args) -> Result<Outcome> {
     let mut tournament = setup::tournament(&mut request)?;
 
     let Request { files, output, log, .. } = &request;
-    let appended = [files.pgn.as_ref(), files.epd.as_ref(), log.as_ref().map(|log| &log.file)];
-    let mut outputs = vec![files.state.as_deref(), output.html.as_deref()];
-    outputs.extend(appended.map(|file| file.map(|file| &*file.path)));
+    let outputs = [
+        (FileKind::Stored("match"), files.state.as_deref()),
+        (FileKind::Page, output.html.as_deref()),
+        (FileKind::Pgn, files.pgn.as_ref().map(|file| &*file.path)),
+        (FileKind::Epd, files.epd.as_ref().map(|file| &*file.path)),
+        (FileKind::Text, log.as_ref().map(|log| &*log.file.path)),
+    ];
     prepare_outputs(book.as_deref(), &outputs)?;
-    output.html.iter().try_for_each(|path| FileKind::PAGE.check_replaceable(path))?;
     let log = Log::open(&request)?;
     tournament.transcript = log.transcript(&request);
 

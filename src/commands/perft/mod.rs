@@ -12,7 +12,7 @@ use plyometer_perft::exact::{self, Job};
 
 use crate::console::flags::PositionFlags;
 use crate::console::flags::ResourceFlags;
-use crate::console::{Outcome, Progress, note, prepare_outputs, stop_on_interrupt};
+use crate::console::{FileKind, Outcome, Progress, note, prepare_outputs, stop_on_interrupt};
 use results::Results;
 
 /// Count the leaves of the move tree exactly
@@ -54,7 +54,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     job.stats = args.stats;
     job.shard = args.shard.unwrap_or(Shard::WHOLE);
 
-    prepare_outputs(None, &[args.state.as_deref()])?;
+    prepare_outputs([], &[(FileKind::Stored("perft"), args.state.as_deref())])?;
     let progress = Progress::start();
     let report = |now: exact::Progress| {
         progress.report(now.finished as u64, now.batches as u64, || format!("{} nodes", now.nodes));

@@ -76,11 +76,12 @@ impl Args {
     pub fn run(self) -> Result<Outcome> {
         let (suite, skipped) = Suite::read(&self.suite, self.chess960)?;
         warn_of_skipped(&self.suite, &skipped);
-        prepare_outputs(
-            Some(&self.suite),
-            &[&self.state, &self.csv, &self.output.html].map(Option::as_deref),
-        )?;
-        self.csv.iter().try_for_each(|path| FileKind::TABLE.check_replaceable(path))?;
+        let outputs = [
+            (FileKind::Stored("solve"), self.state.as_deref()),
+            (FileKind::Table("id,"), self.csv.as_deref()),
+            (FileKind::Page, self.output.html.as_deref()),
+        ];
+        prepare_outputs([&*self.suite], &outputs)?;
         let engine = self.config()?;
         let new_state = self.state.as_deref().filter(|path| !path.exists());
         let mut sheet = Worksheet::open(&suite, &engine, self.state.as_deref())?;

@@ -1,0 +1,80 @@
+//! Signals and closed pipes: the exit status tells the truth, and the results are kept.
+
+use std::io;
+use std::process::{Child, Command, Stdio};
+use std::thread;
+use std::time::Duration;
+
+use crate::support::{Folder, PLYOMETER, Run};
+
+const LONG_MATCH: &str = "match -each nodes=50 -openings generate -rounds 100000 -maxmoves 2";
+
+/// Starts a job under `env` with this flag, and waits until its state file has a record more.
+fn start(folder: &Folder, signals: &str, arguments: &str) -> Child {
+    let mut command = Command::new("env");
+    command.args([signals, PLYOMETER]).args(arguments.split(' ')).args(["--state", "state"]);
+    command.current_dir(folder.root()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    for _ in 0..2 {
+        await_growth(folder, &mut child);
+    }
+    child
+}
+
+fn await_growth(folder: &Folder, child: &mut Child) {
+    let before = folder.read("state").len();
+    while folder.read("state").len() == before {
+        assert_eq!(child.try_wait().unwrap(), None, "the job has ended");
+        thread::sleep(Duration::from_millis(2));
+    }
+}
+
+fn signal(child: &Child, names: &str) {
+    let script = format!("for name in {names}; do kill -$name {}; done", child.id());
+    Command::new("/bin/sh").args(["-c", &script]).output().unwrap();
+}
+
+fn into_closed_pipe(folder: &Folder, arguments: &str) -> Run {
+    let (_, writer) = io::pipe().unwrap();
+    Run::of(folder.command(arguments).stdout(writer))
+}
+
+#[test]
+fn an_ignored_hangup_stays_ignored() {
+    let folder = Folder::new();
+    let mut child = start(&folder, "--ignore-signal=HUP", &format!("{LONG_MATCH} --json"));
+    signal(&child, "HUP");
+    for _ in 0..5 {
+        await_growth(&folder, &mut child);
+    }
+    signal(&child, "TERM");
+    Run::from(child.wait_with_output().unwrap()).with_status(130);
+}
+
+#[test]
+fn a_signal_that_comes_twice_keeps_the_summary() {
+    let folder = Folder::new();
+    let child = start(&folder, "--default-signal", &format!("{LONG_MATCH} --json"));
+    signal(&child, "TERM HUP TERM");
+    let summary = Run::from(child.wait_with_output().unwrap()).json(130);
+    assert!(summary["games"].as_u64().unwrap() > 0);
+}
+
+#[test]
+fn a_closed_pipe_changes_no_verdict_and_loses_no_page() {
+    let folder = Folder::new();
+    for (count, status) in [(15, 0), (16, 1)] {
+        folder.write("suite", format!("4k3/8/8/8/8/8/8/4K2R w K - ;D1 {count}"));
+        assert_eq!(into_closed_pipe(&folder, "perft-suite suite").with_status(status).stderr, "");
+    }
+    into_closed_pipe(&folder, "stats --wins 3 --losses 2 --draws 1 --html a").with_status(0);
+    into_closed_pipe(&folder, &format!("{LONG_MATCH} --html b")).with_status(141);
+    assert!(["a", "b"].iter().all(|page| folder.read(page).ends_with(b"</html>\n")));
+    into_closed_pipe(&folder, "genfens 1000000").with_status(141);
+}
+
+#[test]
+fn results_that_cannot_be_written_are_an_error() {
+    let (folder, full) = (Folder::new(), std::fs::File::create("/dev/full").unwrap());
+    Run::of(folder.command("perft 2").stdout(full)).assert_refused("cannot write the results");
+}
