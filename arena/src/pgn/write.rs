@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::time::{Duration, SystemTime};
 
+use jiff::Timestamp;
 use regex_lite::Regex;
 use shakmaty::san::{SanPlus, Suffix};
 use shakmaty::{Chess, Move, Position, Role};
@@ -12,6 +13,7 @@ use crate::player::Reply;
 use crate::{Ending, Game, Tournament};
 
 const LINE_WIDTH: usize = 79;
+const TIME_FORMAT: &str = "%FT%T %z";
 
 /// How moves are written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -119,11 +121,10 @@ impl Tournament {
     fn tags(&self, game: &Game) -> Vec<(&'static str, String)> {
         let pairing = self.pairing(game.outcome.index);
         let [white, black] = [pairing.white, pairing.black].map(|index| &self.entrants[index]);
-        let began = timestamp(game.began);
         let mut tags = vec![
             ("Event", self.style.event.clone().unwrap_or_else(|| "Plyometer match".to_owned())),
             ("Site", self.style.site.clone().unwrap_or_else(|| "?".to_owned())),
-            ("Date", began[..10].replace('-', ".")),
+            ("Date", utc(game.began, "%Y.%m.%d")),
             ("Round", pairing.round.to_string()),
             ("White", white.name.clone()),
             ("Black", black.name.clone()),
@@ -140,9 +141,9 @@ impl Tournament {
             return tags;
         }
         tags.extend([
-            ("GameDuration", time_of_day(game.duration.as_secs())),
-            ("GameStartTime", began),
-            ("GameEndTime", timestamp(game.began + game.duration)),
+            ("GameDuration", hours_minutes_seconds(game.duration)),
+            ("GameStartTime", utc(game.began, TIME_FORMAT)),
+            ("GameEndTime", utc(game.began + game.duration, TIME_FORMAT)),
             ("PlyCount", game.plies.len().to_string()),
             ("Termination", termination(game.outcome.ending).to_owned()),
         ]);
@@ -222,37 +223,11 @@ fn termination(ending: Ending) -> &'static str {
     }
 }
 
-fn time_of_day(seconds: u64) -> String {
+fn hours_minutes_seconds(duration: Duration) -> String {
+    let seconds = duration.as_secs();
     format!("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)
 }
 
-fn timestamp(time: SystemTime) -> String {
-    const DAY: u64 = 24 * 3600;
-    let seconds = time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_secs();
-    let (mut year, mut month, mut day) = (1970_u64, 1, seconds / DAY);
-    loop {
-        let is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-        let length = match month {
-            2 => 28 + u64::from(is_leap),
-            4 | 6 | 9 | 11 => 30,
-            _ => 31,
-        };
-        if day < length {
-            let time = time_of_day(seconds % DAY);
-            return format!("{year}-{month:02}-{:02}T{time} +0000", day + 1);
-        }
-        (year, month, day) = (year + month / 12, month % 12 + 1, day - length);
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn dates_know_leap_years() {
-        let at = |seconds| timestamp(SystemTime::UNIX_EPOCH + Duration::from_secs(seconds));
-        assert_eq!(at(951_782_400), "2000-02-29T00:00:00 +0000");
-        assert_eq!(at(1_735_689_599), "2024-12-31T23:59:59 +0000");
-    }
+fn utc(time: SystemTime, format: &str) -> String {
+    Timestamp::try_from(time).unwrap_or_default().strftime(format).to_string()
 }

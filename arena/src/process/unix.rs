@@ -1,10 +1,11 @@
 //! Pipes are polled by the thread that wants the answer, which saves a thread switch a line.
-#![allow(unsafe_code)]
 
 use std::io::{self, ErrorKind, Read, Write};
-use std::os::fd::AsRawFd;
+use std::os::fd::AsFd;
 use std::process::{Child, ChildStdin, ChildStdout, Command};
 use std::time::Duration;
+
+use rustix::event::{self, PollFd, PollFlags};
 
 use super::guard::{self, Group};
 
@@ -20,16 +21,13 @@ impl Link {
         let (mut child, group) = guard::spawn(command)?;
         let input = child.stdin.take().expect("stdin is piped");
         let output = child.stdout.take().expect("stdout is piped");
-        // SAFETY: `input` owns the descriptor, and the call takes no pointers.
-        if unsafe { libc::fcntl(input.as_raw_fd(), libc::F_SETFL, libc::O_NONBLOCK) } < 0 {
-            return Err(io::Error::last_os_error());
-        }
+        rustix::io::ioctl_fionbio(&input, true)?;
         Ok((child, Self { input, output, group: Some(group) }))
     }
 
     /// Fails with `WouldBlock` if nothing comes within `wait`.
     pub fn read(&mut self, buffer: &mut [u8], wait: Duration) -> io::Result<usize> {
-        poll(&self.output, libc::POLLIN, wait)?;
+        poll(&self.output, PollFlags::IN, wait)?;
         self.output.read(buffer)
     }
 
@@ -37,7 +35,7 @@ impl Link {
     pub fn write(&mut self, bytes: &[u8], wait: Duration) -> io::Result<usize> {
         match self.input.write(bytes) {
             Err(error) if error.kind() == ErrorKind::WouldBlock => {
-                poll(&self.input, libc::POLLOUT, wait)?;
+                poll(&self.input, PollFlags::OUT, wait)?;
                 self.input.write(bytes)
             }
             outcome => outcome,
@@ -49,13 +47,9 @@ impl Link {
     }
 }
 
-fn poll(pipe: &impl AsRawFd, events: libc::c_short, wait: Duration) -> io::Result<()> {
-    let mut request = libc::pollfd { fd: pipe.as_raw_fd(), events, revents: 0 };
-    let milliseconds = wait.as_micros().div_ceil(1000).try_into().unwrap_or(libc::c_int::MAX);
-    // SAFETY: the pointer is to one live `pollfd`, as the count says.
-    match unsafe { libc::poll(&raw mut request, 1, milliseconds) } {
+fn poll(pipe: &impl AsFd, events: PollFlags, wait: Duration) -> io::Result<()> {
+    match event::poll(&mut [PollFd::new(pipe, events)], wait.try_into().ok().as_ref())? {
         0 => Err(ErrorKind::WouldBlock.into()),
-        1.. => Ok(()),
-        _ => Err(io::Error::last_os_error()),
+        _ => Ok(()),
     }
 }

@@ -2,22 +2,24 @@
 //! closes when we die, holds the child and its descendants.
 #![allow(unsafe_code)]
 
-use std::ffi::c_void;
 use std::io::{self, ErrorKind, Read, Write};
-use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle, RawHandle};
+use std::os::windows::io::{AsRawHandle, HandleOrNull, OwnedHandle};
 use std::os::windows::process::CommandExt;
 use std::process::{Child, Command};
 use std::time::Duration;
 use std::{iter, ptr, thread};
 
 use crossbeam_channel::{Receiver, Sender, bounded};
+use windows_sys::Win32::System::JobObjects::{
+    AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE,
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION, JobObjectExtendedLimitInformation,
+    SetInformationJobObject,
+};
+use windows_sys::Win32::System::Threading::CREATE_NEW_PROCESS_GROUP;
 
 use super::READ_BYTES;
 
 const QUEUED_CHUNKS: usize = 16;
-const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
-const KILL_ON_JOB_CLOSE: u32 = 0x2000;
-const EXTENDED_LIMIT_INFORMATION: i32 = 9;
 
 /// The pipes to a child, and the means to kill it with all its descendants.
 pub struct Link {
@@ -28,8 +30,17 @@ pub struct Link {
 
 impl Link {
     pub fn spawn(mut command: Command) -> io::Result<(Child, Self)> {
+        let job = job()?;
         let mut child = command.creation_flags(CREATE_NEW_PROCESS_GROUP).spawn()?;
-        let job = confine(&child);
+        // SAFETY: both handles are open.
+        if unsafe { AssignProcessToJobObject(job.as_raw_handle(), child.as_raw_handle()) } == 0 {
+            let error = io::Error::last_os_error();
+            // A child that has ended already needs no job.
+            if child.try_wait()?.is_none() {
+                child.kill()?;
+                return Err(error);
+            }
+        }
         let mut stdin = child.stdin.take().expect("stdin is piped");
         let mut stdout = child.stdout.take().expect("stdout is piped");
         let (input, to_write) = bounded::<Vec<u8>>(QUEUED_CHUNKS);
@@ -44,7 +55,7 @@ impl Link {
             };
             iter::from_fn(read).try_for_each(|chunk| was_read.send(chunk))
         })?;
-        Ok((child, Self { input, output, job }))
+        Ok((child, Self { input, output, job: Some(job) }))
     }
 
     /// Fails with `WouldBlock` if nothing comes within `wait`. `buffer` holds `READ_BYTES`.
@@ -70,47 +81,18 @@ impl Link {
     }
 }
 
-/// `JOBOBJECT_BASIC_LIMIT_INFORMATION`.
-#[repr(C)]
-#[derive(Default)]
-struct BasicLimits {
-    user_times: [i64; 2],
-    flags: u32,
-    working_set_sizes: [usize; 2],
-    active_processes: u32,
-    affinity: usize,
-    classes: [u32; 2],
-}
-
-/// `JOBOBJECT_EXTENDED_LIMIT_INFORMATION`.
-#[repr(C)]
-#[derive(Default)]
-struct ExtendedLimits {
-    basic: BasicLimits,
-    io_counters: [u64; 6],
-    memory: [usize; 4],
-}
-
-#[link(name = "kernel32")]
-unsafe extern "system" {
-    fn CreateJobObjectW(attributes: *const c_void, name: *const u16) -> RawHandle;
-    fn SetInformationJobObject(job: RawHandle, class: i32, data: *const c_void, size: u32) -> i32;
-    fn AssignProcessToJobObject(job: RawHandle, process: RawHandle) -> i32;
-}
-
-fn confine(child: &Child) -> Option<OwnedHandle> {
-    let basic = BasicLimits { flags: KILL_ON_JOB_CLOSE, ..BasicLimits::default() };
-    let limits = ExtendedLimits { basic, ..ExtendedLimits::default() };
-    let (data, size) = ((&raw const limits).cast(), size_of::<ExtendedLimits>() as u32);
-    // SAFETY: both arguments of the first call may be null, `data` points to `size` live bytes,
-    // and the new handle has no other owner.
-    unsafe {
-        let job = CreateJobObjectW(ptr::null(), ptr::null());
-        if job.is_null() {
-            return None;
-        }
-        SetInformationJobObject(job, EXTENDED_LIMIT_INFORMATION, data, size);
-        AssignProcessToJobObject(job, child.as_raw_handle());
-        Some(OwnedHandle::from_raw_handle(job))
+/// A job whose processes are killed when its handle is closed.
+fn job() -> io::Result<OwnedHandle> {
+    // SAFETY: both arguments may be null, and the new handle has no other owner.
+    let job = unsafe { HandleOrNull::from_raw_handle(CreateJobObjectW(ptr::null(), ptr::null())) };
+    let job = OwnedHandle::try_from(job).map_err(|_| io::Error::last_os_error())?;
+    let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
+    limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE;
+    let (data, size) = ((&raw const limits).cast(), size_of_val(&limits) as u32);
+    let class = JobObjectExtendedLimitInformation;
+    // SAFETY: the handle is open, and `data` points to `size` live bytes of that class.
+    match unsafe { SetInformationJobObject(job.as_raw_handle(), class, data, size) } {
+        0 => Err(io::Error::last_os_error()),
+        _ => Ok(job),
     }
 }
