@@ -1,6 +1,7 @@
 //! Numbers as people read them.
 
 use plyometer_stats::Interval;
+use textwrap::WordSplitter::NoHyphenation;
 
 const UNDEFINED: &str = "n/a";
 
@@ -66,16 +67,5 @@ pub fn counted(count: u64, thing: &str) -> String {
 
 /// Breaks prose into lines that fit a terminal.
 pub fn wrapped(text: &str) -> String {
-    const WIDTH: usize = 96;
-    let mut lines: Vec<String> = Vec::new();
-    for word in text.split(' ') {
-        match lines.last_mut() {
-            Some(line) if line.chars().count() + word.chars().count() < WIDTH => {
-                line.push(' ');
-                line.push_str(word);
-            }
-            _ => lines.push(word.to_owned()),
-        }
-    }
-    lines.join("\n")
+    textwrap::fill(text, textwrap::Options::new(96).break_words(false).word_splitter(NoHyphenation))
 }

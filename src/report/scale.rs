@@ -1,5 +1,12 @@
 //! Where values fall along an axis, and which of them get a label.
 
+use std::ops::Range;
+
+use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, ValueFormatter};
+use plotters::coord::types::RangedCoordf64;
+use plotters::data::float::FloatPrettyPrinter;
+use plotters::prelude::{IntoLogRange, LogCoord, Ranged};
+
 #[derive(Clone, Copy)]
 pub struct Scale {
     /// The ends, as powers of ten on a logarithmic scale.
@@ -13,7 +20,7 @@ impl Scale {
         let values = values.map(|value| if logarithmic { value.log10() } else { value });
         let ends = values.map(|value| (value, value)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
         let (low, high) = ends.unwrap_or((0.0, 1.0));
-        let is_point = high - low <= 1e-12 * high.abs();
+        let is_point = high - low <= 1e-9 * high.abs().max(1e-3);
         let margin = if is_point { (0.05 * high.abs()).max(0.5) } else { 0.0 };
         Self { low: low - margin, high: high + margin, logarithmic }
     }
@@ -38,48 +45,39 @@ impl Scale {
 
     /// The positions and labels of at most about `wanted` round values.
     pub fn ticks(self, wanted: usize) -> Vec<(f64, String)> {
-        let ticks = match self.logarithmic {
-            false => even_ticks(self.low, self.high, wanted),
-            true if self.high - self.low < 1.0 => {
-                even_ticks(10_f64.powf(self.low), 10_f64.powf(self.high), wanted)
+        let ticks = self.key_points(wanted).into_iter();
+        ticks.map(move |value| (self.position(value), Self::format(&value))).collect()
+    }
+}
+
+/// One type for linear and logarithmic axes, so that plotters draws every chart by the same code.
+impl Ranged for Scale {
+    type FormatOption = NoDefaultFormatting;
+    type ValueType = f64;
+
+    fn map(&self, value: &f64, (from, to): (i32, i32)) -> i32 {
+        from + (self.position(*value) * f64::from(to - from)).round() as i32
+    }
+
+    fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
+        // Under two decades there may be only one power of ten to label.
+        match self.logarithmic && self.high - self.low >= 2.0 {
+            true => {
+                LogCoord::from(self.range().log_scale()).key_points(hint.max_num_points().min(9))
             }
-            true => self.decade_ticks(wanted),
-        };
-        ticks.into_iter().map(|(value, label)| (self.position(value), label)).collect()
+            false => RangedCoordf64::from(self.range()).key_points(hint),
+        }
     }
 
-    fn decade_ticks(self, wanted: usize) -> Vec<(f64, String)> {
-        let decades = self.high - self.low;
-        let multiples: &[f64] = match wanted as f64 / decades {
-            3.0.. => &[1.0, 2.0, 5.0],
-            2.0.. => &[1.0, 3.0],
-            _ => &[1.0],
-        };
-        let stride = (decades / wanted as f64).ceil() as usize;
-        let powers = (self.low.floor() as i32..=self.high.ceil() as i32).step_by(stride.max(1));
-        let values = powers.flat_map(|power| multiples.iter().map(move |m| m * 10_f64.powi(power)));
-        let on_scale = |value: &f64| (self.low - 1e-9..=self.high + 1e-9).contains(&value.log10());
-        values.filter(on_scale).map(|value| (value, label(value, value, value))).collect()
+    fn range(&self) -> Range<f64> {
+        let value = |end| if self.logarithmic { 10_f64.powf(end) } else { end };
+        value(self.low)..value(self.high)
     }
 }
 
-fn even_ticks(low: f64, high: f64, wanted: usize) -> Vec<(f64, String)> {
-    let rough = (high - low) / wanted as f64;
-    let power = 10_f64.powf(rough.log10().floor());
-    let step = power * [1.0, 2.0, 5.0].into_iter().find(|m| m * power >= rough).unwrap_or(10.0);
-    let largest = low.abs().max(high.abs());
-    let steps = (low / step - 1e-9).ceil() as i64..=(high / step + 1e-9).floor() as i64;
-    steps.map(|i| i as f64 * step).map(|value| (value, label(value, step, largest))).collect()
-}
-
-/// Shows just the digits that tell ticks `step` apart, on an axis that reaches `largest`.
-fn label(value: f64, step: f64, largest: f64) -> String {
-    let magnitude = |x: f64| (x.abs().log10() + 1e-9).floor();
-    if value == 0.0 {
-        "0".to_owned()
-    } else if (1e-4..1e7).contains(&largest) {
-        format!("{value:.*}", -magnitude(step).min(0.0) as usize)
-    } else {
-        format!("{value:.*e}", (magnitude(value) - magnitude(step)) as usize)
+impl ValueFormatter<f64> for Scale {
+    fn format(value: &f64) -> String {
+        let allow_scientific = !(1e-4..1e7).contains(&value.abs());
+        FloatPrettyPrinter { allow_scientific, min_decimal: 0, max_decimal: 8 }.print(*value)
     }
 }

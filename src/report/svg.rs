@@ -6,16 +6,12 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::chart::{Chart, Mark, Series};
-use super::scale::Scale;
 
 /// Units per pixel. Coordinates are whole numbers, and whole pixels would make curves jagged.
 const PX: i32 = 8;
 const THIN: u32 = PX as u32;
 const WIDTH: i32 = 760 * PX;
 const HEIGHT: i32 = 340 * PX;
-const TOP: i32 = 30 * PX;
-const RIGHT: i32 = WIDTH - 28 * PX;
-const BOTTOM: i32 = HEIGHT - 46 * PX;
 /// Between a label and what it names.
 const GAP: i32 = 8 * PX;
 /// A generous guess at the width of a character, since no font is measured.
@@ -50,76 +46,54 @@ fn render(height: i32, draw: impl FnOnce(&Canvas) -> Drawn) -> String {
     svg
 }
 
+fn font() -> TextStyle<'static> {
+    ("sans-serif", 15 * PX).into_font().color(&INK)
+}
+
 fn write(canvas: &Canvas, text: &str, at: Point, anchor: HPos) -> Drawn {
-    let style = ("sans-serif", 15 * PX).into_font().color(&INK).pos(Pos::new(anchor, VPos::Center));
-    canvas.draw_text(text, &style, at)
+    canvas.draw_text(text, &font().pos(Pos::new(anchor, VPos::Center)), at)
 }
 
 fn widest<'a>(labels: impl Iterator<Item = &'a String>) -> i32 {
     CHARACTER * labels.map(|label| label.chars().count()).max().unwrap_or(0) as i32
 }
 
-/// The rectangle that the data are drawn in.
-struct Frame {
-    left: i32,
-    x: Scale,
-    y: Scale,
-}
-
-impl Frame {
-    fn column(&self, position: f64) -> i32 {
-        self.left + (position * f64::from(RIGHT - self.left)).round() as i32
-    }
-
-    fn row(&self, position: f64) -> i32 {
-        BOTTOM - (position * f64::from(BOTTOM - TOP)).round() as i32
-    }
-
-    fn place(&self, (x, y): (f64, f64)) -> Point {
-        (self.column(self.x.position(x)), self.row(self.y.position(y)))
-    }
-}
-
 pub fn chart(chart: &Chart) -> String {
     let (x, y) = chart.scales();
-    let y_ticks = y.ticks(7);
-    let frame = Frame { left: 2 * GAP + widest(y_ticks.iter().map(|(_, label)| label)), x, y };
-    let (grid, ink) = (GRID.stroke_width(THIN), INK.stroke_width(THIN));
+    let ink = INK.stroke_width(THIN);
     render(HEIGHT, |canvas| {
-        for (position, label) in &y_ticks {
-            let row = frame.row(*position);
-            canvas.draw(&PathElement::new([(frame.left, row), (RIGHT, row)], grid))?;
-            write(canvas, label, (frame.left - GAP, row), HPos::Right)?;
-        }
-        for (position, label) in x.ticks(10) {
-            let column = frame.column(position);
-            canvas.draw(&PathElement::new([(column, TOP), (column, BOTTOM)], grid))?;
-            write(canvas, &label, (column, BOTTOM + 2 * GAP), HPos::Center)?;
-        }
-        let axes = [(frame.left, TOP), (frame.left, BOTTOM), (RIGHT, BOTTOM)];
-        canvas.draw(&PathElement::new(axes, ink))?;
+        let mut plot = ChartBuilder::on(canvas)
+            .margin_top(30 * PX)
+            .margin_right(28 * PX)
+            .x_label_area_size(46 * PX)
+            .y_label_area_size(3 * GAP + widest(y.ticks(8).iter().map(|(_, label)| label)))
+            .build_cartesian_2d(x, y)?;
+        plot.configure_mesh()
+            .y_labels(8)
+            .max_light_lines(0)
+            .light_line_style(TRANSPARENT)
+            .bold_line_style(GRID.stroke_width(THIN))
+            .axis_style(ink)
+            .set_all_tick_mark_size(GAP / 2)
+            .label_style(font())
+            .x_desc(&chart.x.label)
+            .draw()?;
         write(canvas, &chart.y.label, (0, 12 * PX), HPos::Left)?;
-        write(canvas, &chart.x.label, (frame.column(0.5), HEIGHT - 11 * PX), HPos::Center)?;
         for series in &chart.series {
-            draw_series(canvas, &frame, series)?;
+            draw_series(canvas, |point| plot.backend_coord(&point), series)?;
         }
         for (name, level) in &chart.levels {
-            let row = frame.row(y.position(*level));
-            canvas.draw(&DashedPathElement::new(
-                [(frame.left, row), (RIGHT, row)],
-                5 * PX,
-                4 * PX,
-                ink,
-            ))?;
-            write(canvas, name, (frame.left + GAP, row - GAP), HPos::Left)?;
+            let ends = [x.range().start, x.range().end].map(|x| plot.backend_coord(&(x, *level)));
+            canvas.draw(&DashedPathElement::new(ends, 5 * PX, 4 * PX, ink))?;
+            write(canvas, name, (ends[0].0 + GAP, ends[0].1 - GAP), HPos::Left)?;
         }
         Ok(())
     })
 }
 
-fn draw_series(canvas: &Canvas, frame: &Frame, series: &Series) -> Drawn {
+fn draw_series(canvas: &Canvas, place: impl Fn((f64, f64)) -> Point, series: &Series) -> Drawn {
     let colour = colour(series);
-    let mut points: Vec<Point> = series.points.iter().map(|&point| frame.place(point)).collect();
+    let mut points: Vec<Point> = series.points.iter().map(|&point| place(point)).collect();
     if series.mark == Mark::Scatter {
         // One dot a pixel keeps the page small, however many points there are.
         points.iter_mut().for_each(|(x, y)| (*x, *y) = (*x / PX * PX, *y / PX * PX));
@@ -144,7 +118,7 @@ fn draw_series(canvas: &Canvas, frame: &Frame, series: &Series) -> Drawn {
         Mark::Bars => {
             let spacing = points.windows(2).map(|pair| (pair[1].0 - pair[0].0).abs()).min();
             let half = (spacing.unwrap_or(60 * PX) * 2 / 5).max(PX / 2);
-            let base = frame.row(frame.y.position(0.0));
+            let (_, base) = place((0.0, 0.0));
             points.into_iter().try_for_each(|(column, row)| {
                 let corners = [(column - half, row), (column + half, base)];
                 canvas.draw(&Rectangle::new(corners, colour.mix(0.75).filled()))

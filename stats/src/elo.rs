@@ -35,8 +35,7 @@ impl DrawRate {
 
     /// Checks that `share` is from 0 to 0.9999.
     pub fn new(share: f64) -> Result<Self, InvalidValue> {
-        let message = "a draw rate is a share from 0 to 0.9999, such as 0.6 or 60%";
-        require((0.0..=Self::MAX).contains(&share), message).map(|()| Self(share))
+        require((0.0..=Self::MAX).contains(&share), InvalidValue::DrawRate).map(|()| Self(share))
     }
 
     /// The draw rate of `games`. If all were drawn, it is as if the next had been decisive.

@@ -16,6 +16,7 @@
 mod compat;
 mod counts;
 mod elo;
+mod error;
 mod input;
 mod mle;
 mod numeric;
@@ -26,22 +27,16 @@ mod sheet;
 pub mod solve_time;
 mod sprt;
 
+use error::require;
+
 pub use compat::*;
 pub use counts::{GameResult, Pentanomial, Score, Trinomial};
 pub use elo::{DrawRate, Estimate, elo_from_score, score_from_elo};
+pub use error::InvalidValue;
 pub use input::{Imported, ReadError};
 pub use posterior::{Likelihood, Posterior};
 pub use prior::{Prior, SkewNormal};
 pub use sprt::{Decision, EloModel, LlrPath, Sprt};
-
-/// A setting that is out of range or misspelt. The message says what would do instead.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct InvalidValue(String);
-
-fn require(condition: bool, message: &str) -> Result<(), InvalidValue> {
-    if condition { Ok(()) } else { Err(InvalidValue(message.to_owned())) }
-}
 
 /// A range that holds the true value with a probability of 95%.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]

@@ -29,10 +29,10 @@ impl SkewNormal {
     /// Checks that the location is within ±1000, the scale from 0.01 to 1000, and the skew
     /// within ±100.
     pub fn new(location: f64, scale: f64, skew: f64) -> Result<Self, InvalidValue> {
-        require(location.abs() <= Self::MAX_LOCATION, "a prior's centre must be within ±1000 Elo")?;
+        require(location.abs() <= Self::MAX_LOCATION, InvalidValue::PriorLocation)?;
         let scales = Self::MIN_SCALE..=Self::MAX_SCALE;
-        require(scales.contains(&scale), "a prior's spread must be from 0.01 to 1000 Elo")?;
-        require(skew.abs() <= Self::MAX_SKEW, "a prior's skew must be within ±100")?;
+        require(scales.contains(&scale), InvalidValue::PriorScale)?;
+        require(skew.abs() <= Self::MAX_SKEW, InvalidValue::PriorSkew)?;
         Ok(Self { location, scale, skew })
     }
 
@@ -111,7 +111,7 @@ impl FromStr for SkewNormal {
         match (kind.trim().to_ascii_lowercase().as_str(), numbers.as_deref()) {
             ("normal", Ok(&[mean, deviation])) => Self::new(mean, deviation, 0.0),
             ("skew", Ok(&[location, scale, skew])) => Self::new(location, scale, skew),
-            _ => Err(InvalidValue("expected normal:MEAN,SD or skew:LOCATION,SCALE,SKEW".into())),
+            _ => Err(InvalidValue::PriorSyntax),
         }
     }
 }

@@ -21,7 +21,7 @@ pub enum EloModel {
 
 impl EloModel {
     /// Beyond this the likeliest distribution cannot be found reliably.
-    fn largest_hypothesis(self) -> f64 {
+    pub(crate) fn largest_hypothesis(self) -> f64 {
         match self {
             Self::Logistic => 1000.0,
             Self::Normalized => 200.0,
@@ -45,7 +45,7 @@ impl FromStr for EloModel {
         match text.trim().to_ascii_lowercase().as_str() {
             "logistic" => Ok(Self::Logistic),
             "normalized" | "normalised" => Ok(Self::Normalized),
-            _ => Err(InvalidValue("the SPRT's model is logistic or normalized".to_owned())),
+            _ => Err(InvalidValue::EloModel),
         }
     }
 }
@@ -86,15 +86,15 @@ impl Sprt {
     pub fn new(elo0: f64, elo1: f64, model: EloModel) -> Result<Self, InvalidValue> {
         let limit = model.largest_hypothesis();
         let in_range = elo0.abs() <= limit && elo1.abs() <= limit;
-        require(in_range, &format!("elo0 and elo1 must lie within ±{limit} {model} Elo"))?;
-        require(elo0 < elo1, "elo0 must be less than elo1")?;
+        require(in_range, InvalidValue::HypothesisRange(model))?;
+        require(elo0 < elo1, InvalidValue::HypothesisOrder)?;
         Ok(Self { elo0, elo1, model, alpha: 0.05, beta: 0.05 })
     }
 
     /// Sets the chance of accepting at `elo0` (`alpha`) and of rejecting at `elo1` (`beta`).
     pub fn with_error_rates(self, alpha: f64, beta: f64) -> Result<Self, InvalidValue> {
         let valid = alpha > 0.0 && beta > 0.0 && alpha + beta < 1.0;
-        require(valid, "alpha and beta must be above 0, and together less than 1")?;
+        require(valid, InvalidValue::ErrorRates)?;
         Ok(Self { alpha, beta, ..self })
     }
 

@@ -16,8 +16,7 @@ pub struct Bar(f64);
 impl Bar {
     /// Checks that `share` is from 0 to 1.
     pub fn new(share: f64) -> Result<Self, InvalidValue> {
-        let message = "a bar is a share from 0 to 1, such as 0.51, 51% or 1020/2000";
-        require((0.0..=1.0).contains(&share), message).map(|()| Self(share))
+        require((0.0..=1.0).contains(&share), InvalidValue::Bar).map(|()| Self(share))
     }
 
     /// The bar as a share of 1.
@@ -49,7 +48,7 @@ impl FixedTest {
     /// Checks that there are from 1 to [`Self::MAX_DECISIVE`] games. They need not be whole.
     pub fn new(decisive: f64, bar: Bar) -> Result<Self, InvalidValue> {
         let valid = (1.0..=Self::MAX_DECISIVE).contains(&decisive);
-        require(valid, "a test has from 1 to 100,000,000 decisive games")?;
+        require(valid, InvalidValue::DecisiveGames)?;
         Ok(Self { decisive, bar })
     }
 

@@ -80,7 +80,7 @@ impl FittedPrior {
     /// Fits at least five tests. Parameters are rounded to two decimals.
     pub fn new(history: &[Trinomial]) -> Result<Self, InvalidValue> {
         let tests: Vec<_> = history.iter().copied().filter_map(Measurement::new).collect();
-        require(tests.len() >= MIN_TESTS, "fitting a prior takes at least five tests")?;
+        require(tests.len() >= MIN_TESTS, InvalidValue::TooFewTests)?;
 
         let ln_scales = (SkewNormal::MIN_SCALE.ln(), SkewNormal::MAX_SCALE.ln());
         let fit_of_scale = |ln_scale: f64| {

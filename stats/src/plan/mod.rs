@@ -67,7 +67,7 @@ impl Planner {
     /// the machine idle, and rates count the decisive games that it could have played.
     pub fn with_games_per_patch(self, games: f64) -> Result<Self, InvalidValue> {
         let valid = (1.0..=FixedTest::MAX_DECISIVE).contains(&games);
-        require(valid, "games per patch must be from 1 to 100,000,000")?;
+        require(valid, InvalidValue::GamesPerPatch)?;
         Ok(Self { decisive_per_patch: games * self.decisive_share(), ..self })
     }
 

@@ -36,18 +36,18 @@ impl Attempts {
     /// Checks that times are from 0 to a billion seconds, that some answer is correct, and that
     /// some attempt took time.
     pub fn new(mut attempts: Vec<Attempt>) -> Result<Self, InvalidValue> {
-        require(!attempts.is_empty(), "there are no attempts")?;
+        require(!attempts.is_empty(), InvalidValue::NoAttempts)?;
         for attempt in &mut attempts {
             let is_time = (0.0..=MAX_SECONDS).contains(&attempt.seconds);
-            require(is_time, "times must be from 0 to a billion seconds")?;
+            require(is_time, InvalidValue::AttemptTime)?;
             if attempt.seconds < MIN_SECONDS {
                 attempt.seconds = 0.0;
             }
         }
         attempts.sort_by(|a, b| a.seconds.total_cmp(&b.seconds).then(a.answer.cmp(&b.answer)));
         let attempts = Self { sorted: attempts };
-        require(attempts.count(Answer::Correct) > 0, "without a correct answer no curve fits")?;
-        require(attempts.longest() > 0.0, "every time is zero, so no curve fits")?;
+        require(attempts.count(Answer::Correct) > 0, InvalidValue::NoCorrectAnswer)?;
+        require(attempts.longest() > 0.0, InvalidValue::AllTimesZero)?;
         Ok(attempts)
     }
 

@@ -16,9 +16,9 @@ pub struct Curve {
 impl Curve {
     /// Checks that `a` is above 0 and at most 1, and that `b` is a positive time.
     pub fn new(a: f64, b: f64) -> Result<Self, InvalidValue> {
-        require(1e-9 < a && a <= 1.0, "the accuracy a must be above 0 and at most 1")?;
+        require(1e-9 < a && a <= 1.0, InvalidValue::Accuracy)?;
         let is_time = (MIN_SECONDS..=MAX_SECONDS).contains(&b);
-        require(is_time, "the mean time b must be above 0 and at most a billion seconds")?;
+        require(is_time, InvalidValue::MeanTime)?;
         Ok(Self { a, b })
     }
 
@@ -70,7 +70,7 @@ impl FromStr for Curve {
         let numbers: Result<Vec<f64>, _> = text.split(',').map(|n| n.trim().parse()).collect();
         match numbers.as_deref() {
             Ok(&[a, b]) => Self::new(a, b),
-            _ => Err(InvalidValue("expected A,B, such as 0.76,21".to_owned())),
+            _ => Err(InvalidValue::CurveSyntax),
         }
     }
 }

@@ -18,11 +18,11 @@ impl Shares {
     pub fn new(mut points: Vec<(f64, f64)>) -> Result<Self, InvalidValue> {
         let in_range =
             |(t, p): &(f64, f64)| (0.0..=MAX_SECONDS).contains(t) && (0.0..=1.0).contains(p);
-        require(points.iter().all(in_range), "shares must be from 0 to 1, and times not negative")?;
+        require(points.iter().all(in_range), InvalidValue::Shares)?;
         points.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut telling = points.iter().filter(|&&(seconds, share)| seconds > 0.0 && share > 0.0);
         let spans_time = telling.next().zip(telling.next_back()).is_some_and(|(a, b)| a.0 < b.0);
-        require(spans_time, "least squares needs problems solved at two different times")?;
+        require(spans_time, InvalidValue::TooFewTimes)?;
         Ok(Self { points })
     }
 

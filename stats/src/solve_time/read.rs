@@ -61,7 +61,7 @@ pub fn read_solve_times(path: &Path, limit: Option<f64>) -> Result<SolveTimes, R
         _ => "s",
     };
     let time_format = TimeFormat { mark: time_mark, unit };
-    let at = |row: &Row<2>, cause: String| ReadError::content(path, Some(row.line), cause);
+    let at = |row: &Row<2>, cause: CellError| ReadError::content(path, Some(row.line), cause);
 
     let observations = if SHARE.contains(&sheet.wanted_headings[1].as_str()) {
         let point = |[time, solved]: &[String; 2]| {
@@ -83,6 +83,23 @@ pub fn read_solve_times(path: &Path, limit: Option<f64>) -> Result<SolveTimes, R
     })
 }
 
+#[derive(Debug, thiserror::Error)]
+enum CellError {
+    #[error("the result is {0:?}, not correct, wrong or timeout")]
+    Result(String),
+    #[error("a timeout needs its seconds, or a time limit")]
+    UntimedTimeout,
+    #[error("the time is {0:?}, not a number of seconds from 0 to a billion")]
+    Time(String),
+    #[error(
+        "the time {0:?} may have decimals or thousands; write it with one more decimal place, or \
+         with no separator"
+    )]
+    AmbiguousTime(String),
+    #[error("the share is {0:?}, not from 0 to 1 or a percentage such as 40%")]
+    Share(String),
+}
+
 /// How a column writes times.
 #[derive(Clone, Copy)]
 struct TimeFormat {
@@ -91,7 +108,7 @@ struct TimeFormat {
     unit: &'static str,
 }
 
-fn attempt(row: &Row<2>, format: TimeFormat, limit: Option<f64>) -> Result<Attempt, String> {
+fn attempt(row: &Row<2>, format: TimeFormat, limit: Option<f64>) -> Result<Attempt, CellError> {
     let [time, result] = &row.cells;
     let answer = match simplified(result).as_str() {
         "correct" | "right" | "solved" | "ok" | "pass" | "yes" | "y" | "true" => Answer::Correct,
@@ -99,12 +116,10 @@ fn attempt(row: &Row<2>, format: TimeFormat, limit: Option<f64>) -> Result<Attem
         "timeout" | "timedout" | "unsolved" | "gaveup" | "skipped" => Answer::Timeout,
         _ if result == "1" => Answer::Correct,
         _ if result == "0" => Answer::Wrong,
-        _ => return Err(format!("the result is {result:?}, not correct, wrong or timeout")),
+        _ => return Err(CellError::Result(result.clone())),
     };
     let seconds = match (answer, time.as_str()) {
-        (Answer::Timeout, "" | "-") => {
-            limit.ok_or("a timeout needs its seconds, or a time limit")?
-        }
+        (Answer::Timeout, "" | "-") => limit.ok_or(CellError::UntimedTimeout)?,
         _ => seconds(time, format)?,
     };
     let problem = row.id.clone();
@@ -123,8 +138,8 @@ fn split_unit(cell: &str) -> (&str, &str) {
 }
 
 /// Reads `12.5`, `12,5 s`, `350 ms`, `2 min`, `1:05` or `0:01:05.5`.
-fn seconds(cell: &str, format: TimeFormat) -> Result<f64, String> {
-    let malformed = || format!("the time is {cell:?}, not a number of seconds from 0 to a billion");
+fn seconds(cell: &str, format: TimeFormat) -> Result<f64, CellError> {
+    let malformed = || CellError::Time(cell.to_owned());
     let (number, unit) = split_unit(cell);
     let (clock, last) = number.rsplit_once(':').unwrap_or(("0", number));
     let unit = if unit.is_empty() && last == number { format.unit } else { unit };
@@ -139,20 +154,17 @@ fn seconds(cell: &str, format: TimeFormat) -> Result<f64, String> {
     };
     match format.mark.parse(last).map(|last| 60.0 * minutes + last * scale) {
         Ok(seconds @ 0.0..=MAX_SECONDS) => Ok(seconds),
-        Err(NumberError::Ambiguous) => Err(format!(
-            "the time {cell:?} may have decimals or thousands; write it with one more decimal \
-             place, or with no separator"
-        )),
+        Err(NumberError::Ambiguous) => Err(CellError::AmbiguousTime(cell.to_owned())),
         _ => Err(malformed()),
     }
 }
 
-fn share(cell: &str, mark: DecimalMark) -> Result<f64, String> {
+fn share(cell: &str, mark: DecimalMark) -> Result<f64, CellError> {
     match split_unit(cell) {
         (number, "") => mark.parse(number).ok(),
         (number, "%") => mark.parse(number).ok().map(|percent| percent / 100.0),
         _ => None,
     }
     .filter(|share| (0.0..=1.0).contains(share))
-    .ok_or_else(|| format!("the share is {cell:?}, not from 0 to 1 or a percentage such as 40%"))
+    .ok_or_else(|| CellError::Share(cell.to_owned()))
 }
