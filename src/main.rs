@@ -31,6 +31,7 @@ fn arguments(given: Vec<OsString>) -> Vec<OsString> {
             .cloned()
             .chain(command.split_whitespace().map(OsString::from))
             .collect(),
+        Some("stats" | "plan") => console::flags::respell_sprt(given),
         _ => given,
     }
 }

@@ -92,10 +92,10 @@ fn comments_variations_and_broken_games_do_not_mislead() {
     ];
     let tally = read(Tally::new(None, None), &text.concat());
     let skipped: Vec<_> = tally.skipped().iter().map(|skip| (skip.flaw, skip.line)).collect();
-    let flaws = [Flaw::Unfinished, Flaw::SameName, Flaw::TwoResults, Flaw::Nameless];
-    assert_eq!(skipped, flaws.into_iter().zip([18, 26, 34, 35]).collect::<Vec<_>>());
+    let flaws = [Flaw::CutOff, Flaw::Unfinished, Flaw::SameName, Flaw::TwoResults, Flaw::Nameless];
+    assert_eq!(skipped, flaws.into_iter().zip([17, 18, 26, 34, 35]).collect::<Vec<_>>());
     let summary = tally.finish().unwrap();
-    assert_eq!((summary.player.as_str(), summary.score), ("a \"x\"", games(2, 0, 1).into()));
+    assert_eq!((summary.player.as_str(), summary.score), ("a \"x\"", games(1, 0, 1).into()));
     assert!(summary.endings.contains(&("Draw by stalemate".to_owned(), 1)));
 }
 
@@ -109,4 +109,102 @@ fn a_tournament_can_be_narrowed_to_a_player_and_an_opponent() {
     assert_eq!(summary(Some("b"), None).unwrap().score.games, games(1, 1, 0));
     assert_eq!(summary(Some("b"), Some("a")).unwrap().score.games, games(0, 1, 0));
     assert!(summary(Some("d"), None).is_none());
+}
+
+#[test]
+fn a_game_that_is_cut_anywhere_is_never_counted_and_hides_no_other() {
+    let moves = "1. e4 {+0.3/9 0.1s} e5 (1... c5) 2. Nf3 {+0.3/9 0.1s}";
+    let [first, cut, last] =
+        [("1", "a", "b"), ("2", "b", "a"), ("3", "a", "b")].map(|(round, white, black)| {
+            game(round, white, black, &moves.replace("Nf3", &format!("a{round}")), "1-0")
+        });
+    for end in 0..cut.trim_end().len() {
+        for rest in [&*last, &format!("\n{last}"), ""] {
+            let tally = read(Tally::new(Some("a"), None), &[&first, &cut[..end], rest].concat());
+            let flaws: Vec<_> = tally.skipped().iter().map(|skipped| skipped.flaw).collect();
+            assert!(
+                end < cut.find("[White").unwrap() || flaws == [Flaw::CutOff],
+                "{:?}: {flaws:?}",
+                &cut[..end]
+            );
+            let wins = if rest.is_empty() { 1 } else { 2 };
+            assert_eq!(tally.finish().unwrap().score.games, games(wins, 0, 0), "{:?}", &cut[..end]);
+        }
+    }
+}
+
+#[test]
+fn a_comment_may_quote_a_tag() {
+    let summary = summary(&[game("1", "a", "b", "1. e4 {as in [Event \"Rome\"]} e5", "1-0")]);
+    assert_eq!(summary.score.games, games(1, 0, 0));
+}
+
+#[test]
+fn names_come_back_as_they_were_before_they_were_escaped() {
+    for name in [r#"a["x"]b"#, r"C:\a\", r#"\"]"#, r#"a"] [Black "c"#, r"\\"] {
+        let escaped = name.replace('\\', r"\\").replace('"', r#"\""#);
+        assert_eq!(summary(&[game("1", &escaped, "b", "1. e4", "1-0")]).player, name);
+    }
+    assert_eq!(summary(&[game("1", r"C:\a\", "b", "1. e4", "1-0")]).player, r"C:\a\");
+}
+
+#[test]
+fn a_pair_is_left_out_only_if_both_its_games_repeat() {
+    let [e4, d4] = ["1. e4 e5 2. Nf3 Nc6", "1. d4 d5 2. c4 e6"];
+    let played = [("1", e4, e4), ("2", e4, "1. e4! e5 2. Nf3 {other words} Nc6"), ("3", e4, d4)];
+    let text = played.map(|(round, first, second)| {
+        game(round, "a", "b", first, "1-0") + &game(round, "b", "a", second, "0-1")
+    });
+    let summary = summary(&text);
+    assert_eq!(
+        (summary.score.games, summary.repeats_left_out, summary.repeats_counted),
+        (games(4, 0, 0), 2, 1)
+    );
+    let counted = read(Tally::new(None, None).with_repeats(), &text.concat()).finish().unwrap();
+    assert_eq!(counted.score.games, games(6, 0, 0));
+}
+
+#[test]
+fn games_without_their_moves_repeat_only_in_a_copy_of_their_file() {
+    let text = game("?", "a", "b", "", "1-0").repeat(5);
+    let (original, copy, other) =
+        (file_with(&text), file_with(&text), file_with(&text.replace("1-0", "0-1")));
+    let mut tally = Tally::new(None, None);
+    [original, copy, other].iter().for_each(|file| tally.read(file.path(), |_| {}).unwrap());
+    let summary = tally.finish().unwrap();
+    assert_eq!((summary.score.games, summary.repeats_left_out), (games(5, 5, 0), 5));
+}
+
+#[test]
+fn forfeits_are_known_in_each_programs_words() {
+    let forfeits = |tag: &str, comment: &str, result| {
+        let moves = format!("1. e4 {{{comment}}}");
+        summary(&[
+            format!("[Termination \"{tag}\"]\n"),
+            game("1", "Crashburn", "b", &moves, result),
+        ])
+        .forfeits
+    };
+    for tag in [
+        "time forfeit",
+        "Time forfeit",
+        "abandoned",
+        "stalled connection",
+        "illegal move",
+        "rules infraction",
+        "Crashburn won on time",
+    ] {
+        assert_eq!(forfeits(tag, "", "1-0"), [0, 1], "{tag}");
+    }
+    for comment in [
+        "+0.1/3 1s, White disconnects",
+        "White loses on time (3ms overrun)",
+        "White makes an illegal move: a1a1",
+        "White's connection stalls",
+        "White forfeits on time",
+    ] {
+        assert_eq!(forfeits("?", comment, "0-1"), [1, 0], "{comment}");
+    }
+    assert_eq!(forfeits("Crashburn won by checkmate", "White mates", "1-0"), [0, 0]);
+    assert_eq!(forfeits("time forfeit", "", "1/2-1/2"), [0, 0]);
 }

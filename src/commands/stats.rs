@@ -5,24 +5,24 @@ use std::path::PathBuf;
 use anyhow::{Context, ensure};
 use clap::builder::RangedU64ValueParser;
 use plyometer_arena::tally::{Skipped, Summary, Tally};
-use plyometer_stats::{DrawRate, LlrPath, Pentanomial, Prior, Score, Trinomial};
-use serde_json::json;
+use plyometer_stats::ratings::Settings;
+use plyometer_stats::{DrawRate, EloPrior, LlrPath, Pentanomial, Score, Trinomial};
+use serde_json::{Value, json};
 
 use crate::console::flags::{SprtFlags, list};
-use crate::console::{Outcome, Progress, note, say};
-use crate::report::OutputFlags;
-use crate::report::Table;
+use crate::console::{FileKind, Outcome, Progress, note, prepare_outputs, say};
 use crate::report::figures::counted;
-use crate::report::{Verdict, ranking};
+use crate::report::{Anchor, OutputFlags, RatingList, Repeats, Verdict, ranking};
 
-const STANDINGS_SHOWN: usize = 50;
+const RATINGS_SHOWN: usize = 50;
 
 const EXAMPLES: &str = "Examples:
   plyometer stats --wins 2060 --losses 1887 --draws 6053
   plyometer stats --pairs 127,4883,10712,5150,104 --sprt -1.75,0.25
-  plyometer stats games.pgn --player new --prior skew:0,3,-1 --html match.html";
+  plyometer stats games.pgn --player new --prior skew:0,3,-1 --html match.html
+  plyometer stats tournament.pgn --anchor Stockfish=3600 --csv ratings.csv";
 
-/// Give Elo, LOS, the SPRT and Bayesian figures for a match, from counts or PGN
+/// Judge a match from counts or PGN, or rate the players of a tournament
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -50,15 +50,31 @@ pub struct Args {
     /// Take the games of a PGN one by one, even if they form pairs
     #[arg(long, conflicts_with_all = ["wins", "pairs"])]
     unpaired: bool,
-    /// normal:MEAN,SD, skew:LOCATION,SCALE,SKEW or flat; may be repeated
-    /// [default: normal:0,3 and normal:-2,3]
+    /// Count a game even if it has the players and moves of an earlier one
+    #[arg(long, conflicts_with_all = ["wins", "pairs"])]
+    count_repeats: bool,
+    /// Give this player this rating [default: the ratings average 0]
+    #[arg(long, value_name = "NAME=ELO", conflicts_with_all = ["wins", "pairs"])]
+    anchor: Option<Anchor>,
+    /// White's advantage for the ratings [default: fitted]
+    #[arg(long, value_name = "ELO", value_parser = advantage, allow_negative_numbers = true)]
+    #[arg(conflicts_with_all = ["wins", "pairs"])]
+    white_advantage: Option<f64>,
+    /// Also write the ratings as CSV
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["wins", "pairs"])]
+    csv: Option<PathBuf>,
+    /// cauchy:CENTRE,SCALE, normal:MEAN,SD, skew:LOCATION,SCALE,SKEW or flat; may be repeated
+    /// [default: cauchy:0,3, but flat against a field]
     #[arg(long)]
-    prior: Vec<Prior>,
-    /// The draw rate to assume for unpaired games [default: as observed]
+    prior: Vec<EloPrior>,
+    /// The draw rate to assume for unpaired games [default: any that they allow]
     #[arg(long, value_name = "SHARE")]
     draw_rate: Option<DrawRate>,
     #[command(flatten)]
     sprt: SprtFlags,
+    /// Show every estimate, every prior and every player
+    #[arg(short, long)]
+    verbose: bool,
     #[command(flatten)]
     output: OutputFlags,
 }
@@ -73,13 +89,28 @@ fn pair_counts(text: &str) -> Result<Pentanomial, &'static str> {
     counts.map(Pentanomial).ok_or("expected five counts of up to a billion, worst result first")
 }
 
+fn advantage(text: &str) -> Result<f64, &'static str> {
+    let elo = text.trim().parse().ok().filter(|elo: &f64| elo.abs() <= 1000.0);
+    elo.ok_or("expected a number within ±1000")
+}
+
 impl Args {
     pub fn run(self) -> anyhow::Result<Outcome> {
+        let outputs =
+            [(RatingList::CSV, self.csv.as_deref()), (FileKind::Page, self.output.html.as_deref())];
+        prepare_outputs(self.files.iter().map(PathBuf::as_path), &outputs)?;
         if self.files.is_empty() { self.report_counts() } else { self.report_games() }
     }
 
     fn verdict(&self, names: [&str; 2], score: Score) -> anyhow::Result<Verdict> {
         Ok(Verdict::new(names, score, self.sprt.test()?, &self.prior, self.draw_rate))
+    }
+
+    fn print(&self, verdict: &Verdict) {
+        if self.verbose {
+            verdict.print_details();
+        }
+        verdict.print();
     }
 
     fn report_counts(&self) -> anyhow::Result<Outcome> {
@@ -97,34 +128,41 @@ impl Args {
         let names = names.map(|(name, usual)| name.as_deref().unwrap_or(usual));
         let verdict = self.verdict(names, Score { games, pairs })?;
         let page = || verdict.page(&LlrPath::default(), &[]);
-        self.output.deliver(|| verdict.print(), || verdict.json(), page)
+        self.output.deliver(|| self.print(&verdict), || verdict.json(), page)
     }
 
     fn report_games(&self) -> anyhow::Result<Outcome> {
         // Bad bounds should not come to light only after a long read.
-        self.sprt.test()?;
-        let (mut summary, skipped) = self.read_files()?;
-        if self.unpaired {
-            summary.score.pairs = Pentanomial::default();
-            summary
-                .standings
-                .iter_mut()
-                .for_each(|(_, score)| score.pairs = Pentanomial::default());
-        }
-        let opponent = match &summary.standings[..] {
-            [(name, _), (player, _)] | [(player, _), (name, _)] if *player == summary.player => {
-                name
-            }
-            _ => "the field",
+        let sprt = self.sprt.test()?;
+        let (summary, skipped) = self.read_files()?;
+        let Summary { player, score, names, .. } = &summary;
+        let verdict = match &names[..] {
+            [name, own] | [own, name] if own == player => self.verdict([player, name], *score)?,
+            _ => Verdict::against_field(player, *score, sprt, &self.prior, self.draw_rate),
         };
-        let verdict = self.verdict([&summary.player, opponent], summary.score)?;
-        let standings = (summary.standings.len() > 2).then(|| standings_table(&summary.standings));
+        let repeats =
+            Repeats { counted: summary.repeats_counted, left_out: summary.repeats_left_out };
+        let verdict = verdict.with_repeats(repeats).with_forfeits(summary.forfeits);
+
+        let anchor = self.anchor.as_ref().map(|anchor| anchor.among(names)).transpose()?;
+        let settings = Settings { anchor, white_advantage: self.white_advantage };
+        let ratings = RatingList::new(names, &summary.crosstable, settings);
+        self.csv.iter().try_for_each(|path| ratings.write_csv(path))?;
+        let is_about_one =
+            names.len() == 2 || sprt.is_some() || self.player.is_some() || self.opponent.is_some();
+        let shows_ratings = names.len() > 2 || anchor.is_some();
+        let field_warnings = if is_about_one { Vec::new() } else { field_warnings(&summary) };
 
         let print = || {
-            standings.iter().for_each(|table| say!("{table}\n"));
-            verdict.print();
-            if self.player.is_none() {
-                say!("Figures are for {}; --player chooses another.", summary.player);
+            field_warnings.iter().for_each(|warning| note!("warning: {warning}"));
+            if shows_ratings {
+                ratings.print(if self.verbose { usize::MAX } else { RATINGS_SHOWN });
+            }
+            if shows_ratings && is_about_one {
+                say!();
+            }
+            if is_about_one {
+                self.print(&verdict);
             }
         };
         let json = || {
@@ -132,12 +170,21 @@ impl Args {
             value["skipped_games"] = json!(skipped);
             value["standings"] =
                 summary.standings.iter().map(|(name, score)| ranking::json(name, *score)).collect();
+            if !is_about_one {
+                value["warnings"] = Value::from(&field_warnings[..]);
+            }
+            ratings.add_to_json(&mut value);
             value
         };
         let page = || {
-            let mut page = verdict.page(&summary.path, &summary.endings);
-            if let Some(table) = &standings {
-                page.heading("Standings").table(table);
+            let mut page = if is_about_one {
+                verdict.page(&summary.path, &summary.endings)
+            } else {
+                ratings.page()
+            };
+            field_warnings.iter().for_each(|warning| _ = page.warning(warning));
+            if shows_ratings && is_about_one {
+                ratings.add_to_page(page.heading("Ratings"));
             }
             page
         };
@@ -149,6 +196,12 @@ impl Args {
         let distinct = self.player.is_none() || self.player != self.opponent;
         ensure!(distinct, "--player and --opponent name the same engine");
         let mut tally = Tally::new(self.player.as_deref(), self.opponent.as_deref());
+        if self.unpaired {
+            tally = tally.without_pairs();
+        }
+        if self.count_repeats {
+            tally = tally.with_repeats();
+        }
         let progress = Progress::open_ended();
         for path in &self.files {
             tally.read(path, |games| {
@@ -172,15 +225,26 @@ impl Args {
                 }
                 false => format!("no finished game has {wanted}; the players include {found}"),
             })?;
+        if let Some(name) =
+            summary.names.iter().find(|name| name.contains(char::REPLACEMENT_CHARACTER))
+        {
+            note!(
+                "warning: the name {name} is not UTF-8; name the file's encoding, as in \
+                 PLYOMETER_ENCODING=windows-1252"
+            );
+        }
         Ok((summary, skipped))
     }
 }
 
-fn standings_table(standings: &[(String, Score)]) -> Table {
-    let shown = standings.iter().take(STANDINGS_SHOWN);
-    let mut table = ranking::table(shown.map(|(name, score)| (name.as_str(), *score)));
-    if standings.len() > STANDINGS_SHOWN {
-        table.row([String::new(), format!("and {} more", standings.len() - STANDINGS_SHOWN)]);
-    }
-    table
+fn field_warnings(summary: &Summary) -> Vec<String> {
+    let games = summary.standings.iter().map(|(_, score)| score.games.total()).sum::<u64>() / 2;
+    let (forfeits, all) = (summary.forfeits_in_all, games + summary.repeats_left_out);
+    let repeats = (games < all).then(|| {
+        format!("Only {games} of {all} games are distinct, and the repeats are left out.")
+    });
+    let forfeits = (forfeits > 0).then(|| {
+        format!("Forfeits decided {forfeits} of {games} games, and count in the ratings.")
+    });
+    repeats.into_iter().chain(forfeits).collect()
 }

@@ -34,6 +34,14 @@ impl Page {
         self.push(format!("<p>{}</p>", escape(text)))
     }
 
+    /// Labelled lines, such as the figures of a verdict.
+    pub fn facts(&mut self, facts: &[(&str, String)]) -> &mut Self {
+        let fact = |(label, text): &(&str, String)| {
+            format!("<dt>{}</dt><dd>{}</dd>", escape(label), escape(text))
+        };
+        self.push(format!("<dl>{}</dl>", facts.iter().map(fact).collect::<String>()))
+    }
+
     pub fn table(&mut self, table: &Table) -> &mut Self {
         let class = |column| if table.is_numeric(column) { " class=\"number\"" } else { "" };
         let classes: Vec<&str> = (0..table.header.len()).map(class).collect();

@@ -62,6 +62,11 @@ impl Trinomial {
         self.wins + self.losses + self.draws
     }
 
+    /// The points scored.
+    pub fn points(self) -> f64 {
+        self.wins as f64 + self.draws as f64 / 2.0
+    }
+
     /// The same games as the opponent sees them.
     pub fn reversed(self) -> Self {
         Self { wins: self.losses, losses: self.wins, draws: self.draws }
@@ -154,6 +159,11 @@ impl Score {
         self.pairs.total() > 0
     }
 
+    /// Whether three games in four are paired. Otherwise the pairs are there by chance.
+    pub fn is_mostly_paired(self) -> bool {
+        self.is_paired() && 8 * self.pairs.total() >= 3 * self.games.total()
+    }
+
     /// The same match as the opponent sees it.
     pub fn reversed(self) -> Self {
         Self { games: self.games.reversed(), pairs: self.pairs.reversed() }
@@ -162,6 +172,26 @@ impl Score {
     /// Elo and its error.
     pub fn estimate(self) -> Estimate {
         Estimate::new(self.sample())
+    }
+
+    /// The standard error of the share of points.
+    pub fn standard_error(self) -> f64 {
+        let sample = self.sample();
+        (sample.central_moment(2) / sample.total()).sqrt()
+    }
+
+    /// The score if `count` of its wins had been draws. They are taken from the best pairs.
+    pub fn with_wins_drawn(mut self, count: u64) -> Self {
+        let drawn = count.min(self.games.wins);
+        (self.games.wins, self.games.draws) = (self.games.wins - drawn, self.games.draws + drawn);
+        let mut left = count;
+        for half_points in [4, 3, 2] {
+            let moved = left.min(self.pairs.0[half_points]);
+            self.pairs.0[half_points] -= moved;
+            self.pairs.0[half_points - 1] += moved;
+            left -= moved;
+        }
+        self
     }
 
     pub(crate) fn sample(self) -> Sample {

@@ -9,6 +9,8 @@ pub enum InvalidValue {
     DrawRate,
     #[error("expected normal:MEAN,SD or skew:LOCATION,SCALE,SKEW")]
     PriorSyntax,
+    #[error("expected flat, cauchy:CENTRE,SCALE, normal:MEAN,SD or skew:LOCATION,SCALE,SKEW")]
+    EloPriorSyntax,
     #[error("a prior's centre must be within ±1000 Elo")]
     PriorLocation,
     #[error("a prior's spread must be from 0.01 to 1000 Elo")]

@@ -1,15 +1,14 @@
-//! Elo, likelihood of superiority, sequential tests, test planning and solve-time curves.
+//! Elo, likelihood of superiority, sequential tests, test planning, ratings and solve-time curves.
 //!
 //! ```
-//! use plyometer_stats::{DrawRate, Trinomial, Likelihood, Posterior, Prior};
+//! use plyometer_stats::{Posterior, Trinomial};
 //!
 //! let games = Trinomial { wins: 2060, losses: 1887, draws: 6053 };
 //! assert!((games.classic_los() - 0.9971).abs() < 1e-4);
 //!
 //! // Most patches are worth about nothing, and knowing that makes the same games less convincing.
-//! let prior: Prior = "normal:0,3".parse()?;
-//! let posterior = Posterior::new(Likelihood::Games(games, DrawRate::new(0.6)?), prior);
-//! assert!((posterior.los() - 0.9867).abs() < 1e-4);
+//! let posterior = Posterior::of(games.into(), None, "normal:0,3".parse()?);
+//! assert!((posterior.los() - 0.987).abs() < 1e-3);
 //! # Ok::<(), plyometer_stats::InvalidValue>(())
 //! ```
 
@@ -18,11 +17,13 @@ mod counts;
 mod elo;
 mod error;
 mod input;
+mod likelihood;
 mod mle;
 mod numeric;
 pub mod plan;
 mod posterior;
 mod prior;
+pub mod ratings;
 mod sheet;
 pub mod solve_time;
 mod sprt;
@@ -34,8 +35,8 @@ pub use counts::{GameResult, Pentanomial, Score, Trinomial};
 pub use elo::{DrawRate, Estimate, elo_from_score, score_from_elo};
 pub use error::InvalidValue;
 pub use input::{Imported, ReadError};
-pub use posterior::{Likelihood, Posterior};
-pub use prior::{Prior, SkewNormal};
+pub use posterior::Posterior;
+pub use prior::{Cauchy, EloPrior, SkewNormal};
 pub use sprt::{Decision, EloModel, LlrPath, Sprt};
 
 /// A range that holds the true value with a probability of 95%.

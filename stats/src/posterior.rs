@@ -1,65 +1,23 @@
 //! What to believe of a difference in Elo, given a prior and the games.
 
 use crate::elo::ELO_LIMIT;
-use crate::mle::profile_log_likelihood;
-use crate::numeric::{bisect, gauss_legendre, golden_section, panels, weighted_ln};
-use crate::{DrawRate, EloModel, Interval, Pentanomial, Prior, Score, Trinomial};
+use crate::likelihood::Likelihood;
+use crate::numeric::{bisect, gauss_legendre, golden_section, panels};
+use crate::{DrawRate, EloPrior, Interval, Score};
 
 /// How far below its peak the log-density is followed.
 const LOG_DEPTH: f64 = 36.0;
+/// The share of its peak under which the likelihood at the end of the Elo scale bounds the result.
+const NEGLIGIBLE: f64 = 0.05;
 const PANELS: u32 = 48;
 /// Standard deviations between a prior and the games at which they are said to disagree.
 const CONTRADICTION: f64 = 3.0;
-
-/// How probable the results are at each difference in Elo.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Likelihood {
-    /// Independent games, drawn at a known rate.
-    Games(Trinomial, DrawRate),
-    /// Pairs, under their likeliest distribution at each difference. This allows for the
-    /// advantage of the first move and for unbalanced openings.
-    Pairs(Pentanomial),
-}
-
-impl Likelihood {
-    /// The pairs if there are any; else the games, at `draw_rate` or their own.
-    pub fn of(score: Score, draw_rate: Option<DrawRate>) -> Self {
-        if score.is_paired() {
-            return Self::Pairs(score.pairs);
-        }
-        Self::Games(score.games, draw_rate.unwrap_or_else(|| DrawRate::observed(score.games)))
-    }
-
-    pub(crate) fn ln_at(self, elo: f64) -> f64 {
-        match self {
-            Self::Games(games, draw_rate) => {
-                let win = draw_rate.win_chance(elo);
-                weighted_ln(games.wins as f64, win) + weighted_ln(games.losses as f64, 1.0 - win)
-            }
-            Self::Pairs(pairs) => profile_log_likelihood(pairs.sample(), EloModel::Logistic, elo),
-        }
-    }
-
-    fn support(self) -> (f64, f64) {
-        let limit = match self {
-            Self::Games(_, draw_rate) => draw_rate.elo_limit(),
-            Self::Pairs(_) => ELO_LIMIT,
-        };
-        (-limit, limit)
-    }
-
-    /// The mode and height of a function with one peak, among the possible differences.
-    fn summit(self, f: impl Fn(f64) -> f64) -> (f64, f64) {
-        let mode = golden_section(self.support(), 1e-9, &f);
-        (mode, f(mode))
-    }
-}
 
 /// The distribution of the difference in Elo once the games are known.
 #[derive(Clone, Debug)]
 pub struct Posterior {
     likelihood: Likelihood,
-    prior: Prior,
+    prior: EloPrior,
     /// The highest value of the log-density before it is normalised.
     height: f64,
     total: f64,
@@ -68,17 +26,31 @@ pub struct Posterior {
 }
 
 impl Posterior {
-    /// Weighs `prior` by `likelihood`.
-    pub fn new(likelihood: Likelihood, prior: Prior) -> Self {
+    /// Weighs `prior` by the pairs of `score` if it has any, and else by its games. Unless their
+    /// `draw_rate` is given, every rate counts as far as the games allow it.
+    pub fn of(score: Score, draw_rate: Option<DrawRate>, prior: EloPrior) -> Self {
+        let likelihood = Likelihood::of(score, draw_rate);
         let ln_density = |elo| prior.ln_density(elo) + likelihood.ln_at(elo);
-        let (mode, height) = likelihood.summit(ln_density);
-        let reach = |end| bisect(mode, end, |elo| ln_density(elo) > height - LOG_DEPTH);
-        let (low, high) = likelihood.support();
-        let mut cuts = vec![0.0, mode];
-        if let Prior::Patches(patches) = prior {
-            cuts.extend(patches.cliff());
-        }
-        let panels = panels((reach(low), reach(high)), PANELS, &cuts);
+        let mut cuts = vec![0.0];
+        let range = match prior {
+            // This posterior may have two peaks, so its range is found from the likelihood's one.
+            EloPrior::Cauchy(cauchy) => {
+                let (mode, _) = summit(likelihood, |elo| likelihood.ln_at(elo));
+                let pull = prior.ln_density(cauchy.centre()) - prior.ln_density(mode);
+                cuts.extend(cauchy.cuts().chain([mode]));
+                bulk(likelihood, mode, LOG_DEPTH + pull, |elo| likelihood.ln_at(elo))
+            }
+            _ => {
+                let (mode, _) = summit(likelihood, ln_density);
+                cuts.push(mode);
+                if let EloPrior::SkewNormal(skewed) = prior {
+                    cuts.extend(skewed.cliff());
+                }
+                bulk(likelihood, mode, LOG_DEPTH, ln_density)
+            }
+        };
+        let panels = panels(range, PANELS, &cuts);
+        let height = panels.iter().map(|&(edge, _)| ln_density(edge)).fold(f64::MIN, f64::max);
 
         let mut posterior = Self { likelihood, prior, height, total: 1.0, masses: Vec::new() };
         let masses: Vec<f64> = panels.iter().map(|&panel| posterior.mass(panel)).collect();
@@ -89,7 +61,7 @@ impl Posterior {
     }
 
     /// The prior that was weighed.
-    pub fn prior(&self) -> Prior {
+    pub fn elo_prior(&self) -> EloPrior {
         self.prior
     }
 
@@ -120,16 +92,23 @@ impl Posterior {
     }
 
     /// Whether the games lie over three standard deviations from what the prior leads one to
-    /// expect. The posterior is then a compromise that neither supports.
+    /// expect. The posterior is then a compromise that neither supports. A Cauchy prior gives way
+    /// instead, and is never contradicted.
     pub fn contradicts_prior(&self) -> bool {
-        let (_, best_prior) = self.likelihood.summit(|elo| self.prior.ln_density(elo));
-        let (_, best_fit) = self.likelihood.summit(|elo| self.likelihood.ln_at(elo));
+        if !matches!(self.prior, EloPrior::SkewNormal(_)) {
+            return false;
+        }
+        let (_, best_prior) = summit(self.likelihood, |elo| self.prior.ln_density(elo));
+        let (_, best_fit) = summit(self.likelihood, |elo| self.likelihood.ln_at(elo));
         2.0 * (best_prior + best_fit - self.height) > CONTRADICTION.powi(2)
     }
 
     fn is_bounded(&self) -> bool {
-        let at_limit = self.density(-ELO_LIMIT).max(self.density(ELO_LIMIT)) * self.total;
-        self.prior != Prior::Flat || at_limit < 0.05
+        let ln_at = |elo| self.likelihood.ln_at(elo);
+        let (low, high) = self.likelihood.support();
+        matches!(self.prior, EloPrior::SkewNormal(_))
+            || high < ELO_LIMIT
+            || ln_at(low).max(ln_at(high)) < summit(self.likelihood, ln_at).1 + NEGLIGIBLE.ln()
     }
 
     fn mass(&self, panel: (f64, f64)) -> f64 {
@@ -146,4 +125,16 @@ impl Posterior {
         }
         end
     }
+}
+
+/// The mode and height of a function with one peak, among the possible differences.
+fn summit(likelihood: Likelihood, f: impl Fn(f64) -> f64) -> (f64, f64) {
+    let mode = golden_section(likelihood.support(), 1e-9, &f);
+    (mode, f(mode))
+}
+
+/// The range in which such a function is within `depth` of its peak.
+fn bulk(likelihood: Likelihood, mode: f64, depth: f64, f: impl Fn(f64) -> f64) -> (f64, f64) {
+    let ((low, high), floor) = (likelihood.support(), f(mode) - depth);
+    [low, high].map(|end| bisect(mode, end, |elo| f(elo) > floor)).into()
 }

@@ -1,6 +1,6 @@
 //! What is believed of a patch before any game is played.
 
-use std::f64::consts::{FRAC_2_PI, LN_2};
+use std::f64::consts::{FRAC_2_PI, LN_2, PI};
 use std::fmt;
 use std::str::FromStr;
 
@@ -19,6 +19,11 @@ pub struct SkewNormal {
 }
 
 impl SkewNormal {
+    /// `normal:0,3` and `normal:-2,3`: small patches to a mature engine.
+    pub const SMALL_PATCHES: [Self; 2] = [
+        Self { location: 0.0, scale: 3.0, skew: 0.0 },
+        Self { location: -2.0, scale: 3.0, skew: 0.0 },
+    ];
     pub(crate) const MAX_LOCATION: f64 = 1000.0;
     pub(crate) const MIN_SCALE: f64 = 0.01;
     pub(crate) const MAX_SCALE: f64 = 1000.0;
@@ -106,62 +111,112 @@ impl FromStr for SkewNormal {
 
     /// Reads `normal:MEAN,SD` or `skew:LOCATION,SCALE,SKEW`.
     fn from_str(text: &str) -> Result<Self, InvalidValue> {
-        let (kind, numbers) = text.split_once(':').unwrap_or((text, ""));
-        let numbers: Result<Vec<f64>, _> = numbers.split(',').map(|n| n.trim().parse()).collect();
-        match (kind.trim().to_ascii_lowercase().as_str(), numbers.as_deref()) {
-            ("normal", Ok(&[mean, deviation])) => Self::new(mean, deviation, 0.0),
-            ("skew", Ok(&[location, scale, skew])) => Self::new(location, scale, skew),
-            _ => Err(InvalidValue::PriorSyntax),
+        match text.parse() {
+            Ok(EloPrior::SkewNormal(prior)) => Ok(prior),
+            Ok(_) | Err(InvalidValue::EloPriorSyntax) => Err(InvalidValue::PriorSyntax),
+            Err(error) => Err(error),
         }
+    }
+}
+
+/// A Cauchy distribution of Elo. Half of it lies within one scale of the centre, and its tails are
+/// so heavy that it gives way smoothly to games that show a large difference.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cauchy {
+    centre: f64,
+    scale: f64,
+}
+
+impl Cauchy {
+    /// Checks that the centre is within ±1000, and the scale from 0.01 to 1000.
+    pub fn new(centre: f64, scale: f64) -> Result<Self, InvalidValue> {
+        SkewNormal::new(centre, scale, 0.0).map(|_| Self { centre, scale })
+    }
+
+    pub(crate) fn centre(self) -> f64 {
+        self.centre
+    }
+
+    /// Where to cut an integral so that it follows both the peak and the tails.
+    pub(crate) fn cuts(self) -> impl Iterator<Item = f64> {
+        let offsets = (-1..20).map(move |power| self.scale * 2_f64.powi(power));
+        offsets.flat_map(|offset| [-offset, offset]).chain([0.0]).map(move |x| self.centre + x)
     }
 }
 
 /// What is believed of a difference in Elo before any game is played.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Prior {
+#[non_exhaustive]
+pub enum EloPrior {
     /// Every difference is as likely as any other, as the usual figures assume.
     Flat,
-    /// Differences follow this distribution.
-    Patches(SkewNormal),
+    /// Differences far from the usual do not happen.
+    SkewNormal(SkewNormal),
+    /// Differences far from the usual are rare.
+    Cauchy(Cauchy),
 }
 
-impl Prior {
-    /// `normal:0,3` and `normal:-2,3`: small patches to a mature engine.
-    pub const SMALL_PATCHES: [Self; 2] = [
-        Self::Patches(SkewNormal { location: 0.0, scale: 3.0, skew: 0.0 }),
-        Self::Patches(SkewNormal { location: -2.0, scale: 3.0, skew: 0.0 }),
-    ];
+impl EloPrior {
+    /// `cauchy:0,3`: half of all patches are within ±3 Elo, and a tenth beyond ±19.
+    pub const ANY_PATCH: Self = Self::Cauchy(Cauchy { centre: 0.0, scale: 3.0 });
+
+    /// The density per Elo. That of the flat prior is 1.
+    pub fn density(self, elo: f64) -> f64 {
+        self.ln_density(elo).exp()
+    }
+
+    /// The range in which the density is worth plotting, unless it is flat.
+    pub fn bulk(self) -> Option<[f64; 2]> {
+        match self {
+            Self::Flat => None,
+            Self::SkewNormal(prior) => {
+                Some([-3.0, 3.0].map(|z| prior.mean() + z * prior.deviation()))
+            }
+            Self::Cauchy(prior) => Some([-5.0, 5.0].map(|z| prior.centre + z * prior.scale)),
+        }
+    }
 
     pub(crate) fn ln_density(self, elo: f64) -> f64 {
         match self {
             Self::Flat => 0.0,
-            Self::Patches(patches) => patches.ln_density(elo),
+            Self::SkewNormal(prior) => prior.ln_density(elo),
+            Self::Cauchy(Cauchy { centre, scale }) => {
+                -(PI * (scale + (elo - centre).powi(2) / scale)).ln()
+            }
         }
     }
 }
 
-impl fmt::Display for Prior {
+impl fmt::Display for EloPrior {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Flat => f.write_str("flat"),
-            Self::Patches(patches) => patches.fmt(f),
+            Self::SkewNormal(prior) => prior.fmt(f),
+            Self::Cauchy(Cauchy { centre, scale }) => write!(f, "cauchy:{centre},{scale}"),
         }
     }
 }
 
-impl FromStr for Prior {
+impl FromStr for EloPrior {
     type Err = InvalidValue;
 
-    /// Reads `flat`, `normal:MEAN,SD` or `skew:LOCATION,SCALE,SKEW`.
+    /// Reads `flat`, `cauchy:CENTRE,SCALE`, `normal:MEAN,SD` or `skew:LOCATION,SCALE,SKEW`.
     fn from_str(text: &str) -> Result<Self, InvalidValue> {
-        if text.trim().eq_ignore_ascii_case("flat") {
-            return Ok(Self::Flat);
+        let (kind, list) = text.split_once(':').unwrap_or((text, ""));
+        let numbers: Result<Vec<f64>, _> = list.split(',').map(|n| n.trim().parse()).collect();
+        match (kind.trim().to_ascii_lowercase().as_str(), numbers.as_deref()) {
+            ("flat", _) if list.is_empty() => Ok(Self::Flat),
+            ("cauchy", Ok(&[centre, scale])) => Cauchy::new(centre, scale).map(Self::Cauchy),
+            ("normal", Ok(&[mean, sd])) => SkewNormal::new(mean, sd, 0.0).map(Self::SkewNormal),
+            ("skew", Ok(&[location, scale, skew])) => {
+                SkewNormal::new(location, scale, skew).map(Self::SkewNormal)
+            }
+            _ => Err(InvalidValue::EloPriorSyntax),
         }
-        text.parse().map(Self::Patches)
     }
 }
 
-impl Serialize for Prior {
+impl Serialize for EloPrior {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(self)
     }

@@ -3,7 +3,9 @@
 mod clock;
 mod fit;
 mod plan;
+mod ratings;
 mod stats;
+mod verdict;
 
 use std::fs;
 
@@ -24,14 +26,32 @@ impl Desk {
         self
     }
 
+    /// Copies in a file from `inputs`.
+    fn with_input(self, name: &str) -> Self {
+        let inputs = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/statistics/inputs/");
+        fs::copy(format!("{inputs}{name}"), self.0.path().join(name)).unwrap();
+        self
+    }
+
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_plyometer"));
+        command.current_dir(&self.0).args(arguments.split(' '));
+        command
+    }
+
+    /// What the command prints on stdout.
+    fn lines(&self, arguments: &str) -> Vec<String> {
+        let run = self.command(arguments).assert().success();
+        String::from_utf8_lossy(&run.get_output().stdout).lines().map(str::to_owned).collect()
+    }
+
     fn read(&self, name: &str) -> String {
         fs::read_to_string(self.0.path().join(name)).unwrap()
     }
 
     /// Checks the exit status, and returns stdout and stderr with each run of spaces made one.
     fn run(&self, arguments: &str, status: i32) -> [String; 2] {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_plyometer"));
-        let run = command.current_dir(&self.0).args(arguments.split(' ')).assert().code(status);
+        let run = self.command(arguments).assert().code(status);
         [&run.get_output().stdout, &run.get_output().stderr].map(|bytes| {
             String::from_utf8_lossy(bytes).split_whitespace().collect::<Vec<_>>().join(" ")
         })

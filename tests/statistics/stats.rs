@@ -10,10 +10,14 @@ const MATCH: &str = r#"
 
 #[test]
 fn counts_give_the_usual_and_the_bayesian_figures() {
-    let command = "stats --wins 2060 --losses 1887 --draws 6053 --draw-rate 0.6";
+    let command = "stats --wins 2060 --losses 1887 --draws 6053 --draw-rate 0.6 --verbose";
     let figures = Desk::new().json(command);
     assert_near(&figures["elo"], 6.0112, 1e-4);
-    assert_near(&figures["bayes_los"], 0.986_673, 1e-6);
+    assert_near(
+        &Desk::new().json(&format!("{command} --prior normal:0,3"))["bayes_los"],
+        0.986_673,
+        1e-6,
+    );
     assert_eq!((&figures["games"], &figures["llr"]), (&json!(10_000), &json!(null)));
     let phrases =
         ["flat 99.", "normal:0,3 98.67%", "normal:-2,3", "60.00% (as given)", "stopped early"];
@@ -30,8 +34,9 @@ fn pairs_give_the_llr_in_either_model() {
 
 #[test]
 fn a_contradicted_prior_is_set_aside() {
-    let phrases = ["games contradict normal:0,3 and normal:-2,3", "under the flat prior"];
-    Desk::new().assert_says("stats --wins 3000 --losses 1000 --draws 6000", &phrases);
+    let phrases = ["games contradict normal:0,3:", "under the flat prior"];
+    Desk::new()
+        .assert_says("stats --wins 3000 --losses 1000 --draws 6000 --prior normal:0,3", &phrases);
 }
 
 #[test]
@@ -42,15 +47,16 @@ fn a_draw_rate_at_odds_with_the_games_is_called_out() {
 
 #[test]
 fn a_short_match_that_the_prior_outweighs_gets_both_readings() {
-    let phrases = ["very likely stronger than base by the games alone", "stronger is 58.65%"];
-    Desk::new().assert_says("stats --pairs 3,4,11,10,12", &phrases);
+    let phrases = ["very likely stronger than base by the games alone", "LOS 58.65%"];
+    Desk::new().assert_says("stats --pairs 3,4,11,10,12 --prior normal:0,3", &phrases);
 }
 
 #[test]
 fn degenerate_scores_never_show_nan() {
     for counts in ["--wins 0 --losses 0", "--wins 9 --losses 0", "--pairs 0,0,9,0,0"] {
         let desk = Desk::new();
-        let [text, _] = desk.run(&format!("stats {counts} --sprt 0,5 --html page.html"), 0);
+        let [text, _] =
+            desk.run(&format!("stats {counts} --sprt 0,5 --verbose --html page.html"), 0);
         let everything = text + &desk.read("page.html");
         assert!(!everything.contains("NaN") && !everything.contains("inf"), "{everything}");
     }

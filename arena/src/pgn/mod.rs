@@ -50,7 +50,7 @@ pub struct Game {
     pub is_over: bool,
     /// White's result by that mark.
     pub marked_result: Option<GameResult>,
-    /// Whether it breaks off inside a comment or a variation.
+    /// Whether it breaks off inside a tag, a comment or a variation, or runs into the next game.
     pub is_cut_off: bool,
     /// All moves and comments in one string, which spares two allocations a ply.
     text: String,
@@ -65,6 +65,16 @@ impl Game {
 
     pub fn value(&self, name: &str) -> Option<&str> {
         self.tag(name).map(|tag| &*tag.value)
+    }
+
+    /// The value of a tag, unless it is one of those that programs write for "unknown" or "none".
+    pub fn known(&self, name: &str) -> Option<&str> {
+        let is_word_for_none = |value: &str| {
+            ["n/a", "none", "null", "unknown"].iter().any(|word| value.eq_ignore_ascii_case(word))
+        };
+        self.value(name).filter(|value| {
+            !value.chars().all(|c| "?-–—*. ".contains(c)) && !is_word_for_none(value)
+        })
     }
 
     /// White's result by the `Result` tag.

@@ -8,6 +8,8 @@ use plyometer_files::{Error, Line};
 use super::tokens::{self, UNIQUE_TAGS, Word};
 use super::{Game, Span, Tag};
 
+/// What a runner appends to a file, even one that a crash left in mid-line.
+const GAME_START: &str = "[Event \"";
 const MAX_PLIES: usize = 100_000;
 const MAX_TAGS: usize = 10_000;
 const MAX_GAME_BYTES: usize = 16 << 20;
@@ -68,15 +70,12 @@ impl Scanner {
             mem::take(&mut self.in_comment) | (mem::take(&mut self.variation_depth) > 0);
         let has_begun = self.has_begun();
         let game = mem::take(&mut self.game);
+        let is_cut_off = is_cut_off || game.is_cut_off;
         self.finished.extend(has_begun.then_some(Game { is_cut_off, ..game }));
         self.tag_bytes = 0;
     }
 
     fn read_line(&mut self, line: &Line) {
-        // A game cut off inside a comment must not swallow the next.
-        if self.in_comment && line.text.trim_start_matches('\u{feff}').starts_with("[Event \"") {
-            self.end_game();
-        }
         let mut rest = if self.in_comment { &line.text } else { line.content().unwrap_or("") };
         while !rest.is_empty() {
             rest = match self.in_comment {
@@ -89,6 +88,16 @@ impl Scanner {
 
     fn read_comment<'a>(&mut self, text: &'a str) -> &'a str {
         let (comment, rest) = text.split_once('}').map_or((text, None), |(a, b)| (a, Some(b)));
+        // A game cut off inside a comment must not swallow the next. A comment that only quotes a
+        // tag has words before it and closes on its line.
+        if let Some(start) = comment.find(GAME_START)
+            && (rest.is_none()
+                || comment[start..].contains('{')
+                || comment.trim_start_matches('\u{feff}').starts_with(GAME_START))
+        {
+            self.end_game();
+            return &text[start..];
+        }
         self.in_comment = rest.is_none();
         self.keep_comment(" ", comment);
         rest.unwrap_or("")
@@ -113,6 +122,11 @@ impl Scanner {
             b')' => self.variation_depth = self.variation_depth.saturating_sub(1),
             b'[' => {
                 let (tag, rest) = tokens::split_tag(&text[1..]);
+                if let Some(start) = text[1..text.len() - rest.len()].find(GAME_START) {
+                    self.game.is_cut_off = !self.game.is_over;
+                    self.end_game();
+                    return &text[1 + start..];
+                }
                 tag.into_iter().for_each(|(name, value)| self.add_tag(Tag { line, name, value }));
                 return rest;
             }
@@ -132,6 +146,9 @@ impl Scanner {
         let is_repeat = UNIQUE_TAGS.contains(&&*tag.name) && self.game.tag(&tag.name).is_some();
         let is_past_tags =
             self.game.is_over || !self.game.spans.is_empty() || self.variation_depth > 0;
+        let last_move = self.game.spans.last();
+        self.game.is_cut_off |=
+            !self.game.is_over && last_move.is_some_and(|span| span.line == tag.line);
         if is_repeat || is_past_tags || !self.has_begun() {
             self.end_game();
         }

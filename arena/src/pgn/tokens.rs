@@ -4,7 +4,8 @@ use plyometer_stats::GameResult;
 
 /// The tags of which no game has two.
 pub const UNIQUE_TAGS: [&str; 6] = ["event", "round", "white", "black", "result", "fen"];
-const DASHES: [char; 4] = ['-', '–', '—', '−'];
+/// The last is what a dash in another encoding decodes to.
+const DASHES: [char; 5] = ['-', '–', '—', '−', char::REPLACEMENT_CHARACTER];
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Word<'a> {
@@ -55,11 +56,18 @@ pub fn split_tag(text: &str) -> (Option<(String, String)>, &str) {
     let (name, after) = text.split_at(name_end.unwrap_or(text.len()));
     let (name, after) = (name.to_ascii_lowercase(), after.trim_start());
     let quoted = after.strip_prefix(['"', '“']);
-    // Some programs leave quotation marks unescaped, so only one before the bracket closes.
+    // Some programs escape nothing, so only a mark before the bracket closes, and that may follow
+    // a backslash if no other does.
     let closed = quoted.and_then(|quoted| {
-        quoted.match_indices(['"', '”']).find_map(|(end, mark)| {
+        let mut ends = quoted.match_indices(['"', '”']).filter_map(|(end, mark)| {
             Some((&quoted[..end], quoted[end + mark.len()..].trim_start().strip_prefix(']')?))
-        })
+        });
+        let is_escaped = |value: &str| (value.len() - value.trim_end_matches('\\').len()) % 2 == 1;
+        // Looking on past the start of another tag would swallow that.
+        let ends_tag = |(value, rest): &(&str, &str)| {
+            !is_escaped(value) || rest.trim_start().starts_with('[') && !rest.contains("\\\"")
+        };
+        ends.clone().find(ends_tag).or_else(|| ends.next())
     });
     let (value, rest) = closed.unwrap_or_else(|| {
         let rest = if quoted.is_some() { None } else { after.split_once(']') };
@@ -68,7 +76,10 @@ pub fn split_tag(text: &str) -> (Option<(String, String)>, &str) {
     });
     let is_tag = !name.is_empty() && quoted.is_some() || UNIQUE_TAGS.contains(&&*name);
     let value = || match value.contains('\\') {
-        true => value.trim().replace("\\\"", "\"").replace("\\\\", "\\"),
+        true => {
+            let parts = value.trim().split("\\\\").map(|part| part.replace("\\\"", "\""));
+            parts.collect::<Vec<_>>().join("\\")
+        }
         false => value.trim().to_owned(),
     };
     (is_tag.then(|| (name, value())), rest)

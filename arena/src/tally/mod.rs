@@ -17,10 +17,12 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod ending;
 mod opening;
 mod pairing;
+mod repeats;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::fmt;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
@@ -29,13 +31,13 @@ use plyometer_files::TextLines;
 
 use crate::pgn;
 use pairing::{Game, Group, Pairing, PlayerId};
+use plyometer_stats::ratings::Crosstable;
 use plyometer_stats::{GameResult, LlrPath, Pentanomial, ReadError, Score};
+use repeats::Repeats;
 
 const MAX_PLAYERS: usize = 100_000;
 const MAX_SAMPLE_NAMES: usize = 10;
 const MAX_ENDINGS: usize = 24;
-/// If a smaller share of the games have a partner, the match was not played in pairs.
-const PAIRED_SHARE: f64 = 0.75;
 
 /// Why a game was left out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,10 +47,12 @@ pub enum Flaw {
     Unfinished,
     /// Its `Result` tag and the mark after its moves disagree.
     TwoResults,
-    /// It lacks a `White` or `Black` tag.
+    /// Its `White` or `Black` tag is missing, or is `?`.
     Nameless,
     /// Both sides have one name, so that there is no telling who won.
     SameName,
+    /// Its text breaks off, as when the program that wrote it was killed.
+    CutOff,
 }
 
 impl fmt::Display for Flaw {
@@ -56,7 +60,8 @@ impl fmt::Display for Flaw {
         f.write_str(match self {
             Self::Unfinished => "no result",
             Self::TwoResults => "a Result tag that contradicts the result after the moves",
-            Self::Nameless => "no White or Black tag",
+            Self::CutOff => "a text that is cut off",
+            Self::Nameless => "no name for White or Black",
             Self::SameName => "the same name for White and Black",
         })
     }
@@ -89,6 +94,18 @@ pub struct Summary {
     pub endings: Vec<(String, u64)>,
     /// Every player's score in the games that were counted, best first.
     pub standings: Vec<(String, Score)>,
+    /// The players, by their numbers in `crosstable`.
+    pub names: Vec<String>,
+    /// Who scored what against whom, for ratings.
+    pub crosstable: Crosstable,
+    /// The games that `player` forfeited, and those that its opponents forfeited to it.
+    pub forfeits: [u64; 2],
+    /// The forfeits in everyone's games.
+    pub forfeits_in_all: u64,
+    /// The games that repeat an earlier one, and count nowhere.
+    pub repeats_left_out: u64,
+    /// The repeats that count in `score`, because their partner in a pair is new.
+    pub repeats_counted: u64,
 }
 
 /// Counts the results in one PGN file after another.
@@ -99,9 +116,17 @@ pub struct Tally {
     ids: HashMap<String, PlayerId>,
     standings: Vec<(String, Score)>,
     pairing: Pairing,
-    /// Of the first player to be given an id, as are `endings`.
+    /// Of the first player to be given an id, as are the next three.
     path: LlrPath,
-    endings: BTreeMap<String, u64>,
+    endings: Vec<(String, u64)>,
+    forfeits: [u64; 2],
+    repeats_counted: u64,
+    forfeits_in_all: u64,
+    repeats_left_out: u64,
+    repeats: Repeats,
+    counts_repeats: bool,
+    ignores_pairs: bool,
+    crosstable: Crosstable,
     /// Pairs in which the first player had White first, less those in which it had Black first.
     first_white_lead: i64,
     games_read: u64,
@@ -116,16 +141,31 @@ impl Tally {
         Self { player, opponent, ..Self::default() }
     }
 
+    /// Counts a game even if an earlier one had the same players and moves.
+    pub fn with_repeats(self) -> Self {
+        Self { counts_repeats: true, ..self }
+    }
+
+    /// Takes the games one by one, even if they form pairs.
+    pub fn without_pairs(self) -> Self {
+        Self { ignores_pairs: true, ..self }
+    }
+
     /// Streams a file, calling `progress` with the number of games read after each one.
     pub fn read(&mut self, path: &Path, mut progress: impl FnMut(u64)) -> Result<(), ReadError> {
         let games_before = self.games_read;
-        pgn::scan(path, TextLines::open(path)?, |game| {
+        let mut has_end_marks = false;
+        self.repeats.begin_file(path);
+        pgn::scan(path, TextLines::open(path)?, |mut game| {
             let is_stray_text = game.tags.is_empty() && !game.is_over;
             if is_stray_text {
                 return Ok(());
             }
             self.games_read += 1;
             progress(self.games_read);
+            // People may type games without the mark, but a program that writes it always does.
+            game.is_cut_off |= has_end_marks && !game.is_over;
+            has_end_marks |= game.is_over;
             if let Err(flaw) = self.add(&game) {
                 self.skip(flaw, path, game.line);
             }
@@ -157,21 +197,47 @@ impl Tally {
             self.count(group);
         }
         for (_, score) in &mut self.standings {
-            if ((2 * score.pairs.total()) as f64) < PAIRED_SHARE * score.games.total() as f64 {
+            if !score.is_mostly_paired() {
                 score.pairs = Pentanomial::default();
             }
         }
+        let names = self.standings.iter().map(|(name, _)| name.clone()).collect();
         // When games run at once, the file may begin with the second game of the first pair.
         let is_free = self.player.is_none() && self.opponent.is_none();
         if is_free && self.standings.len() == 2 && self.first_white_lead < 0 {
             self.standings.reverse();
             self.path.reverse_sides();
+            self.forfeits.reverse();
         }
         let (player, score) = self.standings.first()?.clone();
         let share = |score: &Score| score.games.estimate().score.unwrap_or(0.0);
         self.standings.sort_by(|a, b| share(&b.1).total_cmp(&share(&a.1)));
-        let endings = self.endings.into_iter().collect();
-        Some(Summary { player, score, path: self.path, endings, standings: self.standings })
+        self.endings.retain(|&(_, games)| games > 0);
+        self.endings.sort();
+        let Self {
+            path,
+            endings,
+            standings,
+            crosstable,
+            forfeits,
+            forfeits_in_all,
+            repeats_left_out,
+            repeats_counted,
+            ..
+        } = self;
+        Some(Summary {
+            player,
+            score,
+            path,
+            endings,
+            standings,
+            names,
+            crosstable,
+            forfeits,
+            forfeits_in_all,
+            repeats_left_out,
+            repeats_counted,
+        })
     }
 
     fn skip(&mut self, flaw: Flaw, path: &Path, line: u64) {
@@ -182,7 +248,10 @@ impl Tally {
     }
 
     fn add(&mut self, raw: &pgn::Game) -> Result<(), Flaw> {
-        let (white, black) = raw.value("white").zip(raw.value("black")).ok_or(Flaw::Nameless)?;
+        let is_cut_off = raw.is_cut_off && !raw.is_over;
+        let name = |side| raw.value(side).filter(|name| !name.chars().all(|c| "?-*".contains(c)));
+        let nameless = if is_cut_off { Flaw::CutOff } else { Flaw::Nameless };
+        let (white, black) = name("white").zip(name("black")).ok_or(nameless)?;
         for name in [white, black] {
             let names = &mut self.sample_names;
             if names.len() < MAX_SAMPLE_NAMES && !names.iter().any(|known| known == name) {
@@ -193,6 +262,7 @@ impl Tally {
             return Ok(());
         }
         let result = match (raw.tagged_result(), raw.marked_result) {
+            _ if is_cut_off => return Err(Flaw::CutOff),
             (Some(tagged), Some(marked)) if tagged != marked => return Err(Flaw::TwoResults),
             (tagged, marked) => tagged.or(marked).ok_or(Flaw::Unfinished)?,
         };
@@ -202,23 +272,23 @@ impl Tally {
         if self.player.as_deref() == Some(black) || self.opponent.as_deref() == Some(white) {
             self.id(black);
         }
-        let round = raw.value("round").filter(|round| !["", "?", "-"].contains(round));
+        let round = raw.known("round");
         // Some runners number the games of round 7 as 7.1 and 7.2.
         let round = round.and_then(|round| round.split('.').next());
         let book = opening::book_line(raw);
         let hasher = BuildHasherDefault::<DefaultHasher>::new();
+        let (white, black) = (self.id(white), self.id(black));
         let game = Game {
-            white: self.id(white),
-            black: self.id(black),
+            white,
+            black,
+            ending: (white == 0 || black == 0)
+                .then(|| self.ending_id(ending::describe(raw, result))),
+            is_forfeit: ending::is_forfeit(raw, result),
+            is_repeat: !self.counts_repeats && self.repeats.is_repeat(raw, result),
             result,
             round: round.map(|round| hasher.hash_one((round, book))),
             opening: book.or_else(|| opening::first_moves(raw)),
         };
-        if game.white == 0 || game.black == 0 {
-            let ending = ending(raw, result);
-            let has_room = self.endings.len() < MAX_ENDINGS || self.endings.contains_key(&ending);
-            *self.endings.entry(if has_room { ending } else { "Other".into() }).or_default() += 1;
-        }
         if let Some(group) = self.pairing.add(game) {
             self.count(group);
         }
@@ -234,13 +304,49 @@ impl Tally {
         self.standings.len() - 1
     }
 
+    fn ending_id(&mut self, ending: String) -> usize {
+        let place = |name: &str| self.endings.iter().position(|(known, _)| known == name);
+        let has_room = self.endings.len() < MAX_ENDINGS || place(&ending).is_some();
+        let ending = if has_room { ending } else { "Other".to_owned() };
+        place(&ending).unwrap_or_else(|| {
+            self.endings.push((ending, 0));
+            self.endings.len() - 1
+        })
+    }
+
     fn count(&mut self, group: Group) {
-        let (Group::Single(game) | Group::Pair(game, _)) = group;
+        let games = match &group {
+            Group::Single(game) => std::slice::from_ref(game),
+            Group::Pair(game, second) => &[*game, *second],
+        };
+        let repeats = games.iter().filter(|game| game.is_repeat).count();
+        if repeats == games.len() {
+            self.repeats_left_out += repeats as u64;
+            return;
+        }
+        for game in games {
+            self.crosstable.record(game.white, game.black, game.result);
+            let (winner, loser) = match game.result {
+                GameResult::Loss => (game.black, game.white),
+                _ => (game.white, game.black),
+            };
+            self.forfeits_in_all += u64::from(game.is_forfeit);
+            if let Some(ending) = game.ending {
+                self.endings[ending].1 += 1;
+                self.repeats_counted += u64::from(game.is_repeat);
+                self.forfeits[0] += u64::from(game.is_forfeit && loser == 0);
+                self.forfeits[1] += u64::from(game.is_forfeit && winner == 0);
+            }
+        }
+        let game = games[0];
         let mut whites = Score::default();
         whites.games.record(game.result);
         if let Group::Pair(_, second) = group {
             whites.games.record(second.result.reversed());
-            whites.pairs.record(game.result, second.result.reversed());
+            if !self.ignores_pairs {
+                whites.pairs.record(game.result, second.result.reversed());
+                self.crosstable.record_pairs(game.white, game.black, whites.pairs);
+            }
             self.first_white_lead += if game.white == 0 { 1 } else { -1 };
         }
         for (id, gained) in [(game.white, whites), (game.black, whites.reversed())] {
@@ -251,19 +357,4 @@ impl Tally {
             }
         }
     }
-}
-
-/// Runners end the last comment with a reason, as in `{+M1/2 0.1s, White mates}`.
-fn ending(game: &pgn::Game, result: GameResult) -> String {
-    let is_reason = |part: &&str| ["White", "Black", "Draw"].iter().any(|w| part.starts_with(w));
-    if let Some(reason) = game.closing_comment().rsplit(',').map(str::trim).find(is_reason) {
-        let general = reason.split([':', '(']).next().unwrap_or(reason);
-        return general.split_whitespace().collect::<Vec<_>>().join(" ");
-    }
-    let outcome = match result {
-        GameResult::Win => "White wins",
-        GameResult::Draw => "Draw",
-        GameResult::Loss => "Black wins",
-    };
-    game.value("termination").map_or(outcome.to_owned(), |how| format!("{outcome} ({how})"))
 }

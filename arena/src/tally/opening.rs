@@ -13,7 +13,7 @@ pub fn book_line(game: &Game) -> Option<u64> {
         comment.trim_start().get(..4).is_some_and(|start| start.eq_ignore_ascii_case("book"))
     };
     let plies = game.plies().rposition(|ply| is_book(ply.comment)).map_or(0, |last| last + 1);
-    (plies > 0 || game.tag("fen").is_some()).then(|| hash(game, plies))
+    (plies > 0 || game.known("fen").is_some()).then(|| hash(game, plies))
 }
 
 /// The first few moves, if the game is that long.
@@ -21,10 +21,10 @@ pub fn first_moves(game: &Game) -> Option<u64> {
     (game.plies().len() >= TELLING_PLIES).then(|| hash(game, TELLING_PLIES))
 }
 
-fn hash(game: &Game, plies: usize) -> u64 {
+pub fn hash(game: &Game, plies: usize) -> u64 {
     let mut hasher = DefaultHasher::new();
-    let position = game.value("fen").unwrap_or("").split_whitespace().take(4);
-    let moves = game.plies().take(plies).map(|ply| ply.text);
+    let position = game.known("fen").unwrap_or("").split_whitespace().take(4);
+    let moves = game.plies().take(plies).map(|ply| ply.text.trim_end_matches(['+', '#', '!', '?']));
     position.chain(moves).for_each(|word| word.hash(&mut hasher));
     hasher.finish()
 }

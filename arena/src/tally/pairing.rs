@@ -23,6 +23,10 @@ pub struct Game {
     pub round: Option<u64>,
     /// A hash of the opening, if it is known.
     pub opening: Option<u64>,
+    /// Its place in the list of endings, if that counts it.
+    pub ending: Option<usize>,
+    pub is_forfeit: bool,
+    pub is_repeat: bool,
 }
 
 pub enum Group {

@@ -9,7 +9,7 @@ use plyometer_arena::{
     Adjudication, Detail, DrawRule, LedgerFiles, Notation, OpeningPolicy, OutputFile, PgnStyle,
     ResignRule, Timeouts,
 };
-use plyometer_stats::{EloModel, Prior, Sprt};
+use plyometer_stats::{EloModel, EloPrior, Sprt};
 
 use super::words::{Flag, Pair, choose};
 use crate::report::OutputFlags;
@@ -63,7 +63,7 @@ pub struct Request<'a> {
     pub sprt: Option<Sprt>,
     pub has_sprt_model: bool,
     pub ignores_pairs: bool,
-    pub priors: Vec<Prior>,
+    pub priors: Vec<EloPrior>,
     pub style: PgnStyle,
     pub files: LedgerFiles,
     pub log: Option<LogRequest>,

@@ -1,34 +1,24 @@
 //! What a score says about two engines.
 
+mod details;
+mod doubts;
 mod json;
+mod live;
 mod page;
 
-use plyometer_stats::{
-    Decision, DrawRate, EloModel, Estimate, Likelihood, Posterior, Prior, Score, Sprt,
-};
+pub use doubts::Repeats;
+pub use live::score_line;
 
-use crate::console::say;
-use crate::report::Table;
-use crate::report::figures::{
-    chance, counted, elo_interval, elo_range, percent, signed, with_error, wrapped,
-};
+use plyometer_stats::{Decision, DrawRate, EloPrior, Posterior, Score, SkewNormal, Sprt};
+
+use super::Conditions;
+use super::figures::{chance, counted, percent, signed, with_error, wrapped};
+use crate::console::{note, say};
+use doubts::Doubt;
 
 /// Below this many games the normal approximation makes intervals too narrow.
 const FEW_GAMES: u64 = 30;
 const DRAW_RATE_SLACK: f64 = 0.1;
-
-/// The score, Elo and LLR in one short line, cheap enough to show after every game.
-pub fn score_line(score: Score, sprt: Option<Sprt>) -> String {
-    let (games, estimate) = (score.games, score.estimate());
-    let elo = with_error(estimate.elo, estimate.elo_error);
-    let test = sprt.map(|sprt| format!(", {}", llr_with_bounds(sprt, score))).unwrap_or_default();
-    format!("+{} -{} ={}, Elo {elo}{test}", games.wins, games.losses, games.draws)
-}
-
-fn llr_with_bounds(sprt: Sprt, score: Score) -> String {
-    let (lower, upper) = sprt.bounds();
-    format!("LLR {:.2} ({lower:.2}, {upper:.2})", sprt.llr(score))
-}
 
 /// Everything that `stats` and `match` report of a score.
 pub struct Verdict {
@@ -39,116 +29,77 @@ pub struct Verdict {
     flat: Posterior,
     /// One for each prior asked for, never empty. The first gives the headline figures.
     posteriors: Vec<Posterior>,
+    /// Under priors that nobody asked for, which only the details show.
+    for_comparison: Vec<Posterior>,
+    conditions: Conditions,
+    repeats: Repeats,
+    forfeits: [u64; 2],
 }
 
 impl Verdict {
-    /// Judges `score`, which is that of `names[0]`. No `priors` means the small-patch ones, and no
-    /// `draw_rate` the observed one.
+    /// Judges `score`, which is that of `names[0]`. No `priors` means one that suits any patch,
+    /// and no `draw_rate` that it is unknown.
     pub fn new(
         names: [&str; 2],
         score: Score,
         sprt: Option<Sprt>,
-        priors: &[Prior],
+        priors: &[EloPrior],
         draw_rate: Option<DrawRate>,
     ) -> Self {
-        let priors = if priors.is_empty() { &Prior::SMALL_PATCHES } else { priors };
-        let posterior = |prior| Posterior::new(Likelihood::of(score, draw_rate), prior);
+        let (priors, for_comparison) = match priors {
+            [] => (
+                &[EloPrior::ANY_PATCH][..],
+                &SkewNormal::SMALL_PATCHES.map(EloPrior::SkewNormal)[..],
+            ),
+            _ => (priors, &[][..]),
+        };
+        let posterior = |&prior: &EloPrior| Posterior::of(score, draw_rate, prior);
         Self {
             names: names.map(str::to_owned),
             score,
             sprt,
             draw_rate,
-            flat: posterior(Prior::Flat),
-            posteriors: priors.iter().copied().map(posterior).collect(),
+            flat: posterior(&EloPrior::Flat),
+            posteriors: priors.iter().map(posterior).collect(),
+            for_comparison: for_comparison.iter().map(posterior).collect(),
+            conditions: Conditions::default(),
+            repeats: Repeats::default(),
+            forfeits: [0; 2],
         }
     }
 
+    /// Judges one player of a tournament. It is no patch, so no `priors` means the flat one.
+    pub fn against_field(
+        name: &str,
+        score: Score,
+        sprt: Option<Sprt>,
+        priors: &[EloPrior],
+        draw_rate: Option<DrawRate>,
+    ) -> Self {
+        let priors = if priors.is_empty() { &[EloPrior::Flat] } else { priors };
+        Self::new([name, "the field"], score, sprt, priors, draw_rate)
+    }
+
+    pub fn with_conditions(self, conditions: Conditions) -> Self {
+        Self { conditions, ..self }
+    }
+
+    pub fn with_repeats(self, repeats: Repeats) -> Self {
+        Self { repeats, ..self }
+    }
+
+    /// Takes the games of the score that each side lost by a failure, in the order of the names.
+    pub fn with_forfeits(self, forfeits: [u64; 2]) -> Self {
+        Self { forfeits, ..self }
+    }
+
+    /// Gives any warnings on stderr, and then a block of at most six lines to paste into a commit.
     pub fn print(&self) {
-        say!("{} vs {}: {}\n", self.names[0], self.names[1], self.tally());
-        if self.score.total_games() == 0 {
-            return;
-        }
-        say!("{}\n\n{}\n", self.estimate_table(), self.posterior_table());
-        if let Some(test) = self.test_summary() {
-            say!("{}\n", wrapped(&test));
-        }
-        say!("{}\n", wrapped(&self.sentence()));
-        for remark in self.assumptions().iter().chain(&self.warnings()) {
-            say!("{}", wrapped(remark));
-        }
-    }
-
-    fn all_posteriors(&self) -> impl Iterator<Item = &Posterior> {
-        let informed = self.posteriors.iter().filter(|posterior| posterior.prior() != Prior::Flat);
-        std::iter::once(&self.flat).chain(informed)
-    }
-
-    fn tally(&self) -> String {
-        let Score { games, pairs } = self.score;
-        let mut parts = vec![counted(self.score.total_games(), "game")];
-        if games.total() > 0 {
-            parts.push(format!("+{} -{} ={}", games.wins, games.losses, games.draws));
-            parts.push(format!("{} drawn", percent(games.draws as f64 / games.total() as f64)));
-        }
-        if self.score.is_paired() {
-            parts.push(format!("pairs {:?}", pairs.0));
-        }
-        parts.join(", ")
-    }
-
-    fn estimate_table(&self) -> Table {
-        let Score { games, pairs } = self.score;
-        let mut table = Table::new(["", "Score", "Elo", "95% interval", "Normalized Elo", "LOS"]);
-        let mut add = |name: &str, estimate: Estimate| {
-            table.row([
-                name.to_owned(),
-                percent(estimate.score),
-                with_error(estimate.elo, estimate.elo_error),
-                elo_range(estimate.elo_low, estimate.elo_high),
-                with_error(estimate.nelo, estimate.nelo_error),
-                chance(estimate.los),
-            ]);
-        };
-        if pairs.total() > 0 {
-            add("Pairs (pentanomial)", pairs.estimate());
-        }
-        if games.total() > 0 {
-            add("Games (trinomial)", games.estimate());
-            table.row(["Decisive (classic)", "", "", "", "", &chance(games.classic_los())]);
-        }
-        table
-    }
-
-    fn posterior_table(&self) -> Table {
-        let mut table = Table::new(["Prior", "Bayesian LOS", "Expected Elo", "95% interval", ""]);
-        for posterior in self.all_posteriors() {
-            let remark = if posterior.contradicts_prior() { "contradicted" } else { "" };
-            table.row([
-                posterior.prior().to_string(),
-                chance(posterior.los()),
-                signed(posterior.mean()),
-                elo_interval(posterior.interval()),
-                remark.to_owned(),
-            ]);
-        }
-        table
-    }
-
-    fn test_summary(&self) -> Option<String> {
-        let sprt = self.sprt?;
-        let state = match sprt.decide(sprt.llr(self.score)) {
-            Decision::Accept => "H1 accepted",
-            Decision::Reject => "H0 accepted",
-            Decision::Continue => "undecided",
-        };
-        let other_model = match sprt.model() {
-            EloModel::Logistic => EloModel::Normalized,
-            EloModel::Normalized => EloModel::Logistic,
-        };
-        let aside = in_model(sprt, other_model).map_or(String::new(), |other| {
-            format!(" Read as {other_model} Elo, the bounds give {:.2}.", other.llr(self.score))
-        });
-        Some(format!("SPRT {sprt}: {}, {state}.{aside}", llr_with_bounds(sprt, self.score)))
+        self.warnings()
+            .iter()
+            .for_each(|warning| note!("{}", wrapped(&format!("warning: {warning}"))));
+        say!("{}", self.sentence());
+        self.figures().iter().for_each(|(label, figures)| say!("{label:5} | {figures}"));
     }
 
     /// The conclusion, in one sentence.
@@ -157,58 +108,121 @@ impl Verdict {
         if self.score.total_games() == 0 {
             return "No game has finished.".to_owned();
         }
-        let test = match self.sprt.map(|sprt| sprt.decide(sprt.llr(self.score))) {
-            Some(Decision::Accept) => "The SPRT passed; ",
-            Some(Decision::Reject) => "The SPRT failed; ",
-            Some(Decision::Continue) => "The SPRT needs more games; ",
-            None => "",
-        };
-        let asked = &self.posteriors[0];
-        let posterior = if asked.contradicts_prior() { &self.flat } else { asked };
-        let size = posterior.mean().map(|mean| format!(", and {} Elo is expected", signed(mean)));
-        let belief = format!(
-            "under the {} prior the chance that it is stronger is {}{}",
-            posterior.prior(),
-            chance(posterior.los()),
-            size.unwrap_or_default()
-        );
-        match (finding(posterior), finding(&self.flat)) {
-            (Some(finding), _) => format!("{test}{player} is {finding} than {opponent}: {belief}."),
-            (None, Some(finding)) => format!(
-                "{test}{player} is {finding} than {opponent} by the games alone (LOS {}), but they \
-                 are too few to outweigh the prior: {belief}.",
-                chance(self.flat.los())
-            ),
-            (None, None) => {
+        if let Some(doubt) = self.doubt() {
+            return format!("No verdict on {player} vs {opponent}: {}.", self.explain(doubt));
+        }
+        match self.decision() {
+            Some(Decision::Accept) => {
+                format!("The SPRT passed for {player} vs {opponent}: H1 accepted.")
+            }
+            Some(Decision::Reject) => {
+                format!("The SPRT failed for {player} vs {opponent}: H0 accepted.")
+            }
+            Some(Decision::Continue) => {
+                format!("The SPRT needs more games of {player} vs {opponent}.")
+            }
+            None => self.comparison(),
+        }
+    }
+
+    /// What the SPRT says. Games that are in doubt decide nothing.
+    fn decision(&self) -> Option<Decision> {
+        let decision = self.sprt.map(|sprt| sprt.decide(sprt.llr(self.score)))?;
+        Some(if self.doubt().is_some() { Decision::Continue } else { decision })
+    }
+
+    /// The posterior to go by: the first, unless the games contradict its prior.
+    fn belief(&self) -> &Posterior {
+        if self.posteriors[0].contradicts_prior() { &self.flat } else { &self.posteriors[0] }
+    }
+
+    fn comparison(&self) -> String {
+        let ([player, opponent], belief) = (&self.names, self.belief());
+        let odds =
+            format!("Bayesian LOS {} under the {} prior", chance(belief.los()), belief.elo_prior());
+        match (finding(belief), finding(&self.flat)) {
+            (Some(finding), _) => format!("{player} is {finding} than {opponent}: {odds}."),
+            (None, Some(finding)) => {
                 format!(
-                    "{test}{player} is not clearly stronger or weaker than {opponent}: {belief}."
+                    "{player} is {finding} than {opponent} by the games alone, but they are few: {odds}."
                 )
+            }
+            (None, None) => {
+                format!("{player} is not clearly stronger or weaker than {opponent}: {odds}.")
             }
         }
     }
 
-    fn assumptions(&self) -> Vec<String> {
-        let model = match (Likelihood::of(self.score, self.draw_rate), self.draw_rate) {
-            (Likelihood::Pairs(_), None) => "independent pairs of games".to_owned(),
-            (Likelihood::Pairs(_), Some(_)) => {
-                "independent pairs of games, which need no draw rate, so that given is unused"
-                    .into()
-            }
-            (Likelihood::Games(_, rate), given) => {
-                let source = if given.is_some() { "as given" } else { "from the games" };
-                format!(
-                    "independent games, and a draw rate of {} ({source})",
-                    percent(rate.share())
-                )
-            }
-        };
-        vec![format!("Assumed: {model}. Priors are in logistic Elo.")]
+    /// The lines of the block below its first, each with its label.
+    fn figures(&self) -> Vec<(&'static str, String)> {
+        let is_played = self.score.total_games() > 0;
+        let lines = [
+            ("Elo", is_played.then(|| self.elo_line())),
+            ("LLR", self.sprt.map(|sprt| self.llr_line(sprt))),
+            ("Games", is_played.then(|| self.games_line())),
+            ("Pairs", self.score.is_paired().then(|| format!("{:?}", self.score.pairs.0))),
+            ("Setup", self.conditions.line()),
+        ];
+        lines.into_iter().filter_map(|(label, line)| Some((label, line?))).collect()
+    }
+
+    fn elo_line(&self) -> String {
+        let estimate = self.score.estimate();
+        match self.doubt() {
+            Some(Doubt::Repeats) => return "not measured".to_owned(),
+            Some(Doubt::Forfeits) => return format!("{}, forfeits included", signed(estimate.elo)),
+            None => {}
+        }
+        let mut parts = vec![match (estimate.elo, estimate.elo_error) {
+            (None, _) => format!("no finite estimate from a score of {}", percent(estimate.score)),
+            (elo, None) => signed(elo),
+            (elo, error) => format!("{} (95%)", with_error(elo, error)),
+        }];
+        parts.extend(
+            estimate
+                .nelo
+                .map(|nelo| format!("nElo {}", with_error(Some(nelo), estimate.nelo_error))),
+        );
+        let expected = self.belief().mean().filter(|_| self.belief().elo_prior() != EloPrior::Flat);
+        parts.extend(
+            expected.map(|mean| {
+                format!("{} expected under {}", signed(mean), self.belief().elo_prior())
+            }),
+        );
+        parts.join(", ")
+    }
+
+    fn llr_line(&self, sprt: Sprt) -> String {
+        let ((elo0, elo1), model) = (sprt.hypotheses(), sprt.model());
+        let test =
+            format!("{} for [{elo0}, {elo1}] {model}", live::llr_with_bounds(sprt, self.score));
+        let outlook = live::sprt_outlook(sprt, self.score).filter(|_| self.doubt().is_none());
+        [test].into_iter().chain(outlook).collect::<Vec<_>>().join(", ")
+    }
+
+    fn games_line(&self) -> String {
+        let games = self.score.games;
+        let mut line = self.score.total_games().to_string();
+        if games.total() > 0 {
+            line += &format!(": +{} -{} ={}", games.wins, games.losses, games.draws);
+        }
+        if self.repeats.counted > 0 {
+            line += &format!(", {} distinct", self.distinct_games());
+        }
+        if self.repeats.left_out > 0 {
+            line += &format!(", {} left out", counted(self.repeats.left_out, "repeat"));
+        }
+        for (name, count) in self.names.iter().zip(self.forfeits).filter(|&(_, count)| count > 0) {
+            line += &format!(", {count} forfeited by {name}");
+        }
+        line
     }
 
     fn warnings(&self) -> Vec<String> {
-        let mut warnings = Vec::new();
+        let mut warnings =
+            Vec::from_iter(self.repeat_warning().into_iter().chain(self.forfeit_warning()));
         let contradicted = self.posteriors.iter().filter(|posterior| posterior.contradicts_prior());
-        let contradicted: Vec<String> = contradicted.map(|p| p.prior().to_string()).collect();
+        let contradicted: Vec<String> = contradicted.map(|p| p.elo_prior().to_string()).collect();
         if !contradicted.is_empty() {
             warnings.push(format!(
                 "The games contradict {}: this is not the kind of difference expected there, so \
@@ -224,24 +238,15 @@ impl Verdict {
                 percent(observed)
             ));
         }
+        // A match that stops with several games running leaves a few without their partners.
         let unpaired = self.score.total_games() - 2 * self.score.pairs.total();
-        if self.score.is_paired() && unpaired > 0 {
+        if self.score.is_paired() && 50 * unpaired > self.score.total_games() {
             let games = counted(unpaired, "game");
             warnings.push(format!("The figures for pairs leave out {games} without a partner."));
         }
-        if self.score.total_games() < FEW_GAMES {
+        if (1..FEW_GAMES).contains(&self.score.total_games()) && self.doubt().is_none() {
             warnings.push("With so few games, every interval is rough.".to_owned());
         }
-        let stopping = match self.sprt {
-            Some(_) => {
-                "An SPRT stops early, on a lucky or unlucky run, so after one they overstate"
-            }
-            None => "If it was stopped early because of its score, they overstate",
-        };
-        warnings.push(format!(
-            "Elo, its interval and LOS hold for a match of fixed length. {stopping} the case; \
-             the Bayesian figures still hold if the prior does."
-        ));
         warnings
     }
 }
@@ -254,10 +259,4 @@ fn finding(posterior: &Posterior) -> Option<&'static str> {
         ..=0.05 => Some("probably weaker"),
         _ => None,
     }
-}
-
-/// The same test with its hypotheses read on the scale of `model`, if they fit it.
-fn in_model(sprt: Sprt, model: EloModel) -> Option<Sprt> {
-    let (elo0, elo1) = sprt.hypotheses();
-    Sprt::new(elo0, elo1, model).ok()
 }

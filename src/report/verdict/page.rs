@@ -1,6 +1,6 @@
 //! The HTML page of a match.
 
-use plyometer_stats::{Interval, LlrPath, Pentanomial, Posterior, Prior, Score, Sprt};
+use plyometer_stats::{EloPrior, Interval, LlrPath, Pentanomial, Posterior, Score, Sprt};
 
 use super::Verdict;
 use crate::report::{Axis, Chart, Page};
@@ -14,13 +14,12 @@ impl Verdict {
     /// `endings` counts the games by how they ended. It and `path` may be empty.
     pub fn page(&self, path: &LlrPath, endings: &[(String, u64)]) -> Page {
         let mut page = Page::new(&format!("{} vs {}", self.names[0], self.names[1]));
-        page.lead(&self.sentence()).paragraph(&self.tally());
+        page.lead(&self.sentence()).facts(&self.figures());
+        for warning in self.warnings() {
+            page.warning(&warning);
+        }
         if self.score.total_games() == 0 {
             return page;
-        }
-        page.table(&self.estimate_table());
-        if let Some(test) = self.test_summary() {
-            page.heading("Sequential test").paragraph(&test);
         }
         let course = self.course(path);
         if course.len() > 1 {
@@ -29,6 +28,8 @@ impl Verdict {
                 None => elo_chart(&course),
             });
         }
+        page.heading("Estimates").table(&self.estimate_table());
+        self.test_summary().iter().for_each(|test| _ = page.paragraph(test));
         page.heading("Prior and posterior").table(&self.posterior_table());
         self.belief_charts().iter().for_each(|chart| _ = page.chart(chart));
 
@@ -39,12 +40,10 @@ impl Verdict {
             endings.sort_by(|a, b| b.1.total_cmp(&a.1));
             page.shares("How the games ended", &endings);
         }
+        self.conditions.add_to(&mut page);
         page.heading("What was assumed");
         for assumption in self.assumptions() {
             page.paragraph(&assumption);
-        }
-        for warning in self.warnings() {
-            page.warning(&warning);
         }
         page
     }
@@ -60,14 +59,12 @@ impl Verdict {
 
     fn belief_charts(&self) -> Vec<Chart> {
         let informed = || {
-            self.posteriors.iter().filter_map(|posterior| match posterior.prior() {
-                Prior::Patches(prior) => Some((prior, posterior)),
-                Prior::Flat => None,
-            })
+            let all = self.posteriors.iter().map(|posterior| (posterior.elo_prior(), posterior));
+            all.filter(|&(prior, _)| prior != EloPrior::Flat)
         };
         let mut informed_ends = Vec::new();
         for (prior, posterior) in informed() {
-            informed_ends.extend([-3.0, 3.0].map(|z| prior.mean() + z * prior.deviation()));
+            informed_ends.extend(prior.bulk().into_iter().flatten());
             informed_ends.extend(bulk(posterior));
         }
         let flat_ends = bulk(&self.flat);

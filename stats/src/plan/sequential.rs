@@ -3,14 +3,19 @@
 
 use super::{Planner, Yield};
 use crate::elo::NELO_SCALE;
-use crate::numeric::bisect;
-use crate::{EloModel, Sprt, score_from_elo};
+use crate::numeric::{bisect, gauss_legendre, ln_normal_density, panels};
+use crate::{Decision, EloModel, Score, Sprt, score_from_elo};
 
 /// A walk with small normal steps ends this many of their deviations beyond a bound, on average.
 /// It is −ζ(½)/√(2π), and moving the bounds out by it is Siegmund's correction.
 const OVERSHOOT: f64 = 0.5826;
 
-/// What to expect of an SPRT on a patch of known strength.
+/// Until games show otherwise, one's score is taken to have this variance, as with 60% draws.
+const USUAL_VARIANCE: f64 = 0.1;
+/// How many games that guess is worth.
+const GUESS_WEIGHT: f64 = 10.0;
+
+/// What to expect of an SPRT.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SprtForecast {
     /// The chance that the patch passes.
@@ -48,28 +53,9 @@ impl Planner {
     /// How `sprt` treats a patch worth `elo` logistic Elo.
     pub fn forecast(&self, sprt: Sprt, elo: f64) -> SprtForecast {
         let (score, deviation) = self.game_moments(elo);
-        // How far each hypothesis lies from an even score, in deviations of one game.
-        let standardised = |hypothesis: f64| match sprt.model() {
-            EloModel::Logistic => (score_from_elo(hypothesis) - 0.5) / deviation,
-            EloModel::Normalized => hypothesis / NELO_SCALE,
-        };
-        let (t0, t1) = (standardised(sprt.hypotheses().0), standardised(sprt.hypotheses().1));
+        let (t0, t1) = standardised_hypotheses(sprt, deviation);
         let drift = (t1 - t0) * ((score - 0.5) / deviation - (t0 + t1) / 2.0);
-        let variance = (t1 - t0).powi(2);
-
-        let overshoot = OVERSHOOT * (2.0 * variance).sqrt();
-        let (lower, upper) = (sprt.bounds().0 - overshoot, sprt.bounds().1 + overshoot);
-        let pull = 2.0 * drift / variance;
-        let (acceptance, games) = if pull.abs() < 1e-6 {
-            (lower / (lower - upper), -lower * upper / variance)
-        } else {
-            let acceptance = match pull > 0.0 {
-                true => (pull * lower).exp_m1() / (pull * (lower - upper)).exp_m1(),
-                false => 1.0 - (pull * upper).exp_m1() / (pull * (upper - lower)).exp_m1(),
-            };
-            (acceptance, (acceptance * upper + (1.0 - acceptance) * lower) / drift)
-        };
-        SprtForecast { acceptance, games: games.max(2.0) }
+        first_passage(sprt, 0.0, drift, (t1 - t0).powi(2))
     }
 
     /// The mean and standard deviation of one game's score.
@@ -78,4 +64,59 @@ impl Planner {
         let score = score_from_elo(elo.clamp(-limit, limit));
         (score, (score * (1.0 - score) - self.draw_rate.share() / 4.0).sqrt())
     }
+}
+
+impl Sprt {
+    /// What to expect of the rest of a test that stands at `score`, unless it is decided. This
+    /// averages over the strengths that the games leave open, starting from a normal distribution
+    /// that is centred between the hypotheses and has their distance as its deviation.
+    pub fn outlook(self, score: Score) -> Option<SprtForecast> {
+        let (llr, sample) = (self.llr(score), score.sample());
+        if self.decide(llr) != Decision::Continue {
+            return None;
+        }
+        let games = sample.total() * sample.games_per_trial();
+        let seen =
+            if games > 0.0 { sample.central_moment(2) * sample.games_per_trial() } else { 0.0 };
+        let variance = (games * seen + GUESS_WEIGHT * USUAL_VARIANCE) / (games + GUESS_WEIGHT);
+        let (t0, t1) = standardised_hypotheses(self, variance.sqrt());
+        let step = (t1 - t0).powi(2);
+        let precision = 1.0 + games * step;
+
+        let mut outlook = SprtForecast { acceptance: 0.0, games: 0.0 };
+        for (z, weight) in panels((-6.0, 6.0), 12, &[]).into_iter().flat_map(gauss_legendre) {
+            let drift = step * (llr / precision + z / precision.sqrt());
+            let forecast = first_passage(self, llr, drift, step);
+            let mass = weight * ln_normal_density(z).exp();
+            outlook.acceptance += mass * forecast.acceptance;
+            outlook.games += mass * forecast.games;
+        }
+        Some(outlook)
+    }
+}
+
+/// How far each hypothesis lies from an even score, in deviations of one game.
+fn standardised_hypotheses(sprt: Sprt, deviation: f64) -> (f64, f64) {
+    let standardised = |hypothesis: f64| match sprt.model() {
+        EloModel::Logistic => (score_from_elo(hypothesis) - 0.5) / deviation,
+        EloModel::Normalized => hypothesis / NELO_SCALE,
+    };
+    (standardised(sprt.hypotheses().0), standardised(sprt.hypotheses().1))
+}
+
+/// Where and when a ratio that starts at `llr` ends, given its drift and variance in each game.
+fn first_passage(sprt: Sprt, llr: f64, drift: f64, variance: f64) -> SprtForecast {
+    let overshoot = OVERSHOOT * (2.0 * variance).sqrt();
+    let (lower, upper) = (sprt.bounds().0 - overshoot - llr, sprt.bounds().1 + overshoot - llr);
+    let pull = 2.0 * drift / variance;
+    let (acceptance, games) = if pull.abs() < 1e-6 {
+        (lower / (lower - upper), -lower * upper / variance)
+    } else {
+        let acceptance = match pull > 0.0 {
+            true => (pull * lower).exp_m1() / (pull * (lower - upper)).exp_m1(),
+            false => 1.0 - (pull * upper).exp_m1() / (pull * (upper - lower)).exp_m1(),
+        };
+        (acceptance, (acceptance * upper + (1.0 - acceptance) * lower) / drift)
+    };
+    SprtForecast { acceptance, games: games.max(2.0) }
 }

@@ -1,13 +1,11 @@
 use plyometer_stats::plan::{Bar, FixedTest, Planner};
-use plyometer_stats::{
-    DrawRate, EloModel, Likelihood, LlrPath, Pentanomial, Posterior, Prior, Score, Sprt,
-};
+use plyometer_stats::{DrawRate, EloModel, EloPrior, LlrPath, Pentanomial, Posterior, Score, Sprt};
 use rand::Rng;
 
 use crate::{assert_near, games, seeded};
 
 fn posterior(score: impl Into<Score>, prior: &str) -> Posterior {
-    Posterior::new(Likelihood::of(score.into(), None), prior.parse().unwrap())
+    Posterior::of(score.into(), None, prior.parse().unwrap())
 }
 
 fn planner(prior: &str) -> Planner {
@@ -85,7 +83,7 @@ fn only_strong_evidence_contradicts_a_prior() {
 #[test]
 fn bad_settings_are_refused() {
     for text in ["", "normal", "normal:0", "normal:0,0", "normal:nan,3", "skew:0,3", "t:0,3"] {
-        assert!(text.parse::<Prior>().is_err(), "{text}");
+        assert!(text.parse::<EloPrior>().is_err(), "{text}");
     }
     for text in ["1", "60", "-0.1", "nan", "1/0"] {
         assert!(text.parse::<DrawRate>().is_err(), "{text}");

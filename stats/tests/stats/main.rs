@@ -4,6 +4,8 @@
 
 mod figures;
 mod history;
+mod posterior;
+mod ratings;
 mod simulated_matches;
 mod solve_times;
 

@@ -2,8 +2,7 @@ use std::env;
 
 use plyometer_stats::plan::Planner;
 use plyometer_stats::{
-    Decision, DrawRate, EloModel, GameResult, Likelihood, Posterior, Score, Sprt, Trinomial,
-    score_from_elo,
+    Decision, DrawRate, EloModel, GameResult, Posterior, Score, Sprt, Trinomial, score_from_elo,
 };
 use rand::Rng;
 
@@ -97,7 +96,7 @@ fn an_sprt_on_patches_from_a_prior_yields_what_was_planned() {
         let (passed, score) = Contest::new(elo, 0.0).test(sprt, &mut random);
         if passed {
             let prior = "normal:-10,25".parse().unwrap();
-            believed += Posterior::new(Likelihood::of(score, None), prior).mean().unwrap();
+            believed += Posterior::of(score, None, prior).mean().unwrap();
             gain += elo;
         }
         passed
@@ -109,6 +108,24 @@ fn an_sprt_on_patches_from_a_prior_yields_what_was_planned() {
     assert_near(planned.gain_per_accepted, gain, 1.8);
     // The posterior is not fooled by early stopping.
     assert_near(believed, gain, 1.2);
+}
+
+#[test]
+fn an_sprt_under_way_lasts_as_long_as_its_outlook_says() {
+    let (mut random, sprt) = (seeded(6), Sprt::new(0.0, 25.0, EloModel::Logistic).unwrap());
+    let (mut expected, mut played) = (0.0, 0.0);
+    for _ in 0..1500 {
+        let contest = Contest::new(12.5 + 25.0 * standard_normal(&mut random), 0.0);
+        let mut score = contest.play(60, &mut random);
+        let Some(outlook) = sprt.outlook(score) else { continue };
+        expected += outlook.games;
+        while sprt.decide(sprt.llr(score)) == Decision::Continue {
+            contest.add_pair(&mut score, &mut random);
+            played += 2.0;
+        }
+    }
+    println!("{played} games were played where {expected:.0} were expected");
+    assert_near(played / expected, 1.0, 0.06);
 }
 
 #[test]
@@ -135,7 +152,7 @@ fn posterior_intervals_cover_patches_drawn_from_the_prior() {
     let coverage = frequency(4000, || {
         let elo = -2.0 + 6.0 * standard_normal(&mut random);
         let score = Contest::new(elo, 0.25).play(1000, &mut random);
-        let posterior = Posterior::new(Likelihood::of(score, None), "normal:-2,6".parse().unwrap());
+        let posterior = Posterior::of(score, None, "normal:-2,6".parse().unwrap());
         posterior.interval().unwrap().contains(elo)
     });
     println!("posterior intervals cover {coverage:.4}");
