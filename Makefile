@@ -6,7 +6,9 @@ SUFFIX := $(if $(filter Windows_NT,$(OS)),.exe)
 TUNE ?= 0
 FEATURES := $(if $(filter 1,$(TUNE)),--features tune)
 
+ifneq ($(EVALFILE),)
 export PLYOMETER_NETWORK := $(EVALFILE)
+endif
 
 # The short search makes a damaged EVALFILE fail the build, whose log OpenBench shows.
 .PHONY: engine
