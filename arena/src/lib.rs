@@ -52,6 +52,7 @@ mod engine;
 mod game;
 mod ledger;
 mod notation;
+pub mod perft;
 mod pgn;
 mod player;
 mod pool;

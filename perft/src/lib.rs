@@ -12,6 +12,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod compat;
 pub mod debug;
 mod depth;
 pub mod estimate;

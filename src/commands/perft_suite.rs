@@ -7,11 +7,10 @@ use std::time::Instant;
 use anyhow::ensure;
 use plyometer_movegen::Variant;
 use plyometer_perft::Depth;
-use plyometer_perft::debug::{Error, Miss, Suite, SuiteEntry, Symptom, UnusableLine};
+use plyometer_perft::debug::{Error, Miss, Need, Suite, SuiteEntry, Symptom, UnusableLine};
 use serde_json::json;
 
-use crate::console::flags::ResourceFlags;
-use crate::console::flags::SubjectFlags;
+use crate::console::flags::{ResourceFlags, SubjectFlags};
 use crate::console::{
     Outcome, Progress, note, print_json, say, stop_on_interrupt, warn_of_unusable,
 };
@@ -22,7 +21,7 @@ use crate::console::{
   plyometer perft-suite standard.epd
   plyometer perft-suite standard.epd --engine ./my-engine --max-nodes 1000000")]
 pub struct Args {
-    /// A file of lines such as: FEN ;D1 20 ;D2 400
+    /// A file of lines such as `FEN ;D1 20 ;D2 400`, a table, blocks of `epd` and `perft` lines, or JSON
     file: PathBuf,
     /// Leave out counts that are deeper than this
     #[arg(long, value_name = "PLIES")]
@@ -80,7 +79,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         let others = others.iter().filter(|(count, _)| *count > 0);
         let others: String = others.map(|(count, label)| format!(", {count} {label}")).collect();
         say!("{passed} passed, {failed} failed{others}, in {seconds:.2} s");
-        if failed > 0 && args.subject.subject().is_some() {
+        if failed > 0 && args.subject.subject(Need::Total).is_some() {
             note!("`plyometer perft-diff DEPTH --fen FEN` with the same engine finds the cause");
         }
     }
@@ -113,10 +112,10 @@ fn check(args: &Args, suite: &Suite) -> Result<Vec<Option<Miss>>, Error> {
     };
     let stop = stop_on_interrupt();
     advance(0);
-    match args.subject.subject() {
+    match args.subject.subject(Need::Total) {
         None => suite.check_ourselves(&args.resources.settings(0), stop, &|| advance(1)),
         Some(mut subject) => {
-            let check = |entry: &SuiteEntry| entry.check(&mut *subject).inspect(|_| advance(1));
+            let check = |entry: &SuiteEntry| entry.check(&mut subject).inspect(|_| advance(1));
             suite.entries.iter().map(check).collect()
         }
     }

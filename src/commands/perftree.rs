@@ -4,8 +4,7 @@ use plyometer_perft::Depth;
 use plyometer_perft::exact::{Error, Job};
 
 use super::perft::by_name;
-use crate::console::flags::PositionFlags;
-use crate::console::flags::ResourceFlags;
+use crate::console::flags::{PositionFlags, ResourceFlags};
 use crate::console::{Outcome, say, stop_on_interrupt};
 
 /// Print a divide in the format of a perftree script

@@ -121,9 +121,18 @@ fn a_hang_is_reported_with_its_input() {
 fn programs_that_cannot_be_tested_are_refused() {
     run("perft-diff 2").assert_refused("--engine");
     run("perft-diff 2 --engine ./no-such-engine").assert_refused("cannot start");
-    run("perft-diff 2 --script ./no-such-script").assert_refused("cannot be started");
-    diff("engine", "searches", "2").assert_refused("answers `go perft` with `bestmove e2e4`");
+    run("perft-diff 2 --script ./no-such-script").assert_refused("cannot start");
+    diff("engine", "searches", "2").assert_refused("answers with `bestmove e2e4`");
     diff("engine", "none", "2 --chess960").assert_refused("has no option `UCI_Chess960`");
+}
+
+#[test]
+fn an_engine_without_a_total_is_heard_out() {
+    for fault in ["no-total", "no-total-in-a-thread"] {
+        assert_eq!(diff("engine", fault, "2 --moves e2e4 --json").json(0)["fault"], Value::Null);
+    }
+    let found = diagnose("no-total-queens-only", "1 --fen '7k/P7/8/8/8/8/8/K7 w' --timeout 3");
+    assert_eq!(found["missing"], json!(["a7a8n", "a7a8b", "a7a8r"]));
 }
 
 #[test]

@@ -28,14 +28,18 @@ pub fn command(role: &str) -> String {
 #[ignore = "other tests run it as their engine"]
 fn engine() {
     let Ok(fault) = env::var(FAULT) else { return };
-    let mut board = None;
+    let (fault, mut board) = (&*fault.leak(), None::<Board>);
     for line in io::stdin().lines().map(Result::unwrap) {
         match line.split(' ').collect::<Vec<_>>()[..] {
             ["uci"] => println!("uciok"),
             ["quit"] => process::exit(0),
             ["isready"] => println!("readyok"),
-            ["position", "fen", ref rest @ ..] => board = Some(Board::set_up(rest, &fault)),
+            ["position", "fen", ref rest @ ..] => board = Some(Board::set_up(rest, fault)),
             ["go", ..] if fault == "searches" => println!("bestmove e2e4"),
+            ["go", "perft", depth] if fault.ends_with("in-a-thread") => {
+                let depth = depth.to_owned();
+                thread::spawn(move || board.unwrap().divide(&depth, ": ", ""));
+            }
             ["go", "perft", depth] => board.unwrap().divide(depth, ": ", "Nodes searched: "),
             _ => {}
         }
@@ -105,6 +109,9 @@ impl<'a> Board<'a> {
             println!("{}{separator}{leaves}", mv.name());
             total += leaves;
         }
+        if self.fault.starts_with("no-total") {
+            return;
+        }
         println!(
             "\n{label}{}",
             if self.fault == "narrow-total" { total as i8 as i64 } else { total }
@@ -169,7 +176,7 @@ impl<'a> Board<'a> {
                 Some('k') => ([self.reach(from), self.castling_targets(from)].concat(), ""),
                 _ => (self.reach(from), ""),
             };
-            if self.fault == "queens-only" {
+            if self.fault.ends_with("queens-only") {
                 promotions = promotions.trim_end_matches(['r', 'b', 'n']);
             }
             for to in targets.into_iter().filter(|&to| !self.is_ours(to)) {

@@ -137,7 +137,19 @@ fn compare(setup: &Setup, ours: &[(Move, u128)], leaves: u128, answer: &Answer) 
     let mut unmatched: Vec<_> = answer.moves.iter().collect();
     for &(mv, ours) in ours {
         let name = setup.name(mv);
-        match unmatched.iter().position(|(theirs, _)| *theirs == name) {
+        let place =
+            |fits: &dyn Fn(&(String, i128)) -> bool| unmatched.iter().position(|it| fits(it));
+        // Some print all four promotions without naming the piece.
+        let is_bare = |(theirs, _): &(String, _)| *theirs == name[..4];
+        let has_bare =
+            mv.promotion().is_some() && answer.moves.iter().filter(|it| is_bare(it)).count() == 4;
+        let found = match has_bare {
+            true => place(&|it| is_bare(it) && it.1.try_into() == Ok(ours)).or(place(&is_bare)),
+            false => place(&|(theirs, _)| *theirs == name),
+        };
+        match found {
+            // Some leave out a move with no leaves. Depth 1 shows whether they have it.
+            None if ours == 0 => {}
             None => missing.push(Mistake { name, rule: rules::of_legal(setup.position(), mv) }),
             Some(index) => match unmatched.remove(index).1 {
                 theirs if theirs.try_into() == Ok(ours) => {}

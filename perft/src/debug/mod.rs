@@ -1,7 +1,8 @@
 //! Checks someone's move generator, and finds the position and the rule that it gets wrong.
 //!
 //! Anything that can split a perft by first move is a [`Subject`]. A [`Suite`] holds it to
-//! published counts, and [`find_fault`] compares it with our own, move by move.
+//! published counts, and [`find_fault`] compares it with our own, move by move. [`Calibrated`]
+//! makes a subject of a [`Program`] that answers in text.
 //!
 //! ```
 //! use std::sync::atomic::AtomicBool;
@@ -32,6 +33,7 @@
 //! ```
 
 mod answer;
+mod divide;
 mod finding;
 mod locate;
 mod positions;
@@ -39,11 +41,13 @@ mod query;
 mod referee;
 mod rules;
 mod suite;
+mod suite_file;
 mod suite_line;
 
 use std::time::Duration;
 
 pub use answer::Answer;
+pub use divide::{Calibrated, Need, Program};
 pub use finding::{Case, Culprit, Finding, Miscount, Mistake, Symptom};
 pub use locate::find_fault;
 pub use plyometer_files::UnusableLine;

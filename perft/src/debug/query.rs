@@ -124,6 +124,10 @@ impl Query {
         self.depth
     }
 
+    pub(super) fn at(&self, depth: Depth) -> Self {
+        Self { depth, ..self.clone() }
+    }
+
     pub(super) fn moves(&self) -> &[Move] {
         &self.moves
     }

@@ -4,11 +4,11 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
-use plyometer_files::{Capacity, TextLines, UnusableLine};
+use plyometer_files::UnusableLine;
 use plyometer_movegen::Variant;
 use rayon::prelude::*;
 
-use super::{Error, Query, Setup, Subject, Symptom, ask, suite_line};
+use super::{Error, Query, Setup, Subject, Symptom, ask, suite_file};
 use crate::Depth;
 use crate::exact::{self, Settings};
 
@@ -42,23 +42,11 @@ pub struct Miss {
 }
 
 impl Suite {
-    /// Reads lines such as `FEN ;D1 20 ;D2 400`, `FEN; 20; 400` or `FEN,20,400`. A line may also
-    /// have no counts, or other operations.
+    /// Reads lines such as `FEN ;D1 20 ;D2 400`, `FEN; 20; 400` or `FEN,DEPTH,COUNT`, blocks of an
+    /// `epd FEN` line and `perft DEPTH COUNT` lines, or a JSON list of `fen`, `depth` and `nodes`.
+    /// A position may also have no counts, or other operations.
     pub fn read(path: &Path, variant: Variant) -> Result<Self, plyometer_files::Error> {
-        let mut suite = Self::default();
-        for line in TextLines::open(path)?.within(Capacity::TABLE) {
-            let line = line?;
-            match line.content().map(|text| suite_line::parse(text, variant)) {
-                Some(Ok((setup, counts))) => {
-                    suite.entries.push(SuiteEntry { line: line.number, setup, counts })
-                }
-                Some(Err(reason)) => {
-                    suite.unusable.push(UnusableLine { line: line.number, reason })
-                }
-                None => {}
-            }
-        }
-        Ok(suite)
+        suite_file::read(path, variant)
     }
 
     /// Checks our own counts, and returns each entry's miss. `report` is called after each entry.

@@ -1,23 +1,80 @@
-//! A line of a suite: EPD with operations such as `D2 400`, or a table's row with a count a depth.
+//! A line of a suite: EPD with operations such as `D2 400`, a table's row with a count a depth, or
+//! a line of a block.
 
-use plyometer_movegen::{Epd, Operation, Variant};
+use plyometer_files::epd;
+use plyometer_movegen::{Epd, EpdError, Operation, Variant};
 
 use super::Setup;
-use crate::Depth;
+use crate::{Depth, DepthError};
+
+/// Words that may stand before a position, and before a depth.
+const POSITION_WORDS: [&str; 4] = ["position ", "epd", "fen", ":"];
+const DEPTH_WORDS: [&str; 3] = ["perft", "depth", "d"];
 
 /// The leaves at each depth that a line gives, shallowest first.
-type Counts = Vec<(Depth, u128)>;
+pub type Counts = Vec<(Depth, u128)>;
 
-pub fn parse(text: &str, variant: Variant) -> Result<(Setup, Counts), String> {
+pub enum SuiteLine {
+    /// A position with labelled counts, or with none.
+    Labelled(Setup, Counts),
+    /// A position with a cell for each depth.
+    Row(Setup, Counts),
+    /// Counts for the last position.
+    Counts(Counts),
+    /// A block's `id`.
+    Name,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum LineError {
+    #[error(transparent)]
+    Epd(#[from] EpdError),
+    #[error(transparent)]
+    Depth(#[from] DepthError),
+    #[error("`{0}` follows a count without a semicolon")]
+    Trailing(String),
+    #[error("`{0}` has no count")]
+    NoCount(String),
+    #[error("`{0}` is no count")]
+    BadCount(String),
+    #[error("no usable position comes before these counts")]
+    Orphan,
+}
+
+/// Whether the line gives counts and no position.
+pub fn is_counts(text: &str) -> bool {
+    let text = text.trim_start_matches([';', ' ']);
+    after_depth_word(text).is_some() && !text.contains('/')
+}
+
+pub fn parse(text: &str, variant: Variant) -> Result<SuiteLine, LineError> {
+    if text.split([' ', '\t', ':']).next().is_some_and(|word| word.eq_ignore_ascii_case("id")) {
+        return Ok(SuiteLine::Name);
+    }
+    if is_counts(text) {
+        let operations = epd::operations(text).map_err(EpdError::Syntax)?;
+        return Ok(SuiteLine::Counts(counts_in_operations(&operations)?));
+    }
+    let text = POSITION_WORDS.iter().fold(text, |text, word| after(text, word).unwrap_or(text));
     let row = as_row(text);
     let head = row.as_ref().map_or(text, |cells| cells[0]);
-    let epd = Epd::parse(head, variant).map_err(|error| error.to_string())?;
-    let (fen, _) = plyometer_files::epd::split(head).map_err(|error| error.to_string())?;
-    let counts = match &row {
-        Some(cells) => counts_in_cells(&cells[1..])?,
-        None => counts_in_operations(&epd.operations)?,
-    };
-    Ok((Setup::new(epd.position, &fen, variant), counts))
+    let Epd { position, operations } = Epd::parse(head, variant)?;
+    let setup = Setup::new(position, &epd::split(head).map_err(EpdError::Syntax)?.0, variant);
+    Ok(match row {
+        Some(cells) => SuiteLine::Row(setup, counts_in_cells(&cells[1..])?),
+        None => SuiteLine::Labelled(setup, counts_in_operations(&operations)?),
+    })
+}
+
+fn after<'a>(text: &'a str, word: &str) -> Option<&'a str> {
+    let (start, rest) = text.split_at_checked(word.len())?;
+    start.eq_ignore_ascii_case(word).then(|| rest.trim_start())
+}
+
+/// What follows the word in `D3`, `depth 3` or `perft(3)`.
+fn after_depth_word(text: &str) -> Option<&str> {
+    let rest = DEPTH_WORDS.iter().find_map(|word| after(text, word))?;
+    Some(rest.trim_start_matches(['(', ':', ' '])).filter(is_numeric)
 }
 
 /// The cells of a line whose counts have no labels.
@@ -31,45 +88,51 @@ fn as_row(text: &str) -> Option<Vec<&str>> {
     let cells: Vec<_> = cells.map(|cell| cell.trim().trim_matches('"').trim()).collect();
     // The fourth field of a FEN may be `d3` or `d6`.
     let words = cells[0].split_whitespace().skip(4).chain(cells[1..].iter().copied());
-    let is_labelled = words.flat_map(|word| word.split(';')).any(|word| is_label(word.trim()));
+    let is_labelled =
+        words.flat_map(|word| word.split(';')).any(|word| after_depth_word(word.trim()).is_some());
     let has_whole_fen = delimiter != '\t' || cells[0].contains(' ');
     (has_whole_fen && !is_labelled && cells[1..].iter().any(is_numeric)).then_some(cells)
 }
 
 /// A cell's place is its depth. Empty cells and remarks after the last count are passed over.
-fn counts_in_cells(cells: &[&str]) -> Result<Counts, String> {
+fn counts_in_cells(cells: &[&str]) -> Result<Counts, LineError> {
     let used = cells.iter().rposition(is_numeric).map_or(0, |last| last + 1);
     let filled = (1..).zip(&cells[..used]).filter(|(_, cell)| !cell.is_empty());
-    let read = |(plies, cell): (u32, &&str)| {
-        Ok((Depth::new(plies).map_err(|error| error.to_string())?, count(cell)?))
-    };
-    filled.map(read).collect()
+    filled.map(|(plies, cell)| Ok((Depth::new(plies)?, count(cell)?))).collect()
 }
 
-fn counts_in_operations(operations: &[Operation]) -> Result<Counts, String> {
+fn counts_in_operations(operations: &[Operation]) -> Result<Counts, LineError> {
     let mut counts = Vec::new();
-    for Operation { opcode, operands } in operations.iter().filter(|it| is_label(&it.opcode)) {
-        let words = [opcode].into_iter().chain(operands).flat_map(|word| word.split([':', '=']));
-        let mut words = words.filter(|word| !word.is_empty());
-        while let Some(label) = words.next() {
-            if !is_label(label) {
-                return Err(format!("`{label}` follows a count without a semicolon"));
+    for Operation { opcode, operands } in operations {
+        let text = format!("{opcode} {}", operands.join(" "));
+        let mut rest = if after_depth_word(&text).is_some() { text.trim() } else { "" };
+        while !rest.is_empty() {
+            let trailing = || LineError::Trailing(next_word(rest).0.to_owned());
+            let (depth, after_depth) = next_word(after_depth_word(rest).ok_or_else(trailing)?);
+            let (leaves, after_leaves) = next_word(after_noun(after_depth));
+            if leaves.is_empty() {
+                return Err(LineError::NoCount(rest.to_owned()));
             }
-            let leaves = words.next().ok_or_else(|| format!("`{label}` has no count"))?;
-            let depth = label[1..].parse::<Depth>().map_err(|error| error.to_string())?;
-            counts.push((depth, count(leaves)?));
+            counts.push((depth.parse()?, count(leaves)?));
+            rest = after_noun(after_leaves);
         }
     }
     counts.sort_unstable();
     Ok(counts)
 }
 
-fn count(text: &str) -> Result<u128, String> {
-    text.replace(',', "").parse().map_err(|_| format!("`{text}` is no count"))
+fn next_word(text: &str) -> (&str, &str) {
+    const GAPS: [char; 4] = [' ', ':', '=', ')'];
+    let (word, rest) = text.trim_start_matches(GAPS).split_once(GAPS).unwrap_or((text, ""));
+    (word.trim_matches(GAPS).trim_end_matches(','), rest.trim_start_matches(GAPS))
 }
 
-fn is_label(word: &str) -> bool {
-    matches!(word.as_bytes(), [b'D' | b'd', b'0'..=b'9', ..])
+fn after_noun(text: &str) -> &str {
+    after(text, "nodes").unwrap_or(text)
+}
+
+fn count(text: &str) -> Result<u128, LineError> {
+    text.replace([',', '_'], "").parse().map_err(|_| LineError::BadCount(text.to_owned()))
 }
 
 fn is_numeric(cell: &&str) -> bool {
@@ -82,7 +145,11 @@ mod tests {
 
     fn counts(rest: &str) -> Result<Vec<(u32, u128)>, String> {
         let text = format!("4k3/8/8/8/8/8/8/4K2R w K -{rest}");
-        let (_, counts) = parse(&text, Variant::Standard)?;
+        let (SuiteLine::Labelled(_, counts) | SuiteLine::Row(_, counts)) =
+            parse(&text, Variant::Standard).map_err(|error| error.to_string())?
+        else {
+            panic!("{text} has a position");
+        };
         Ok(counts.iter().map(|(depth, leaves)| (depth.plies(), *leaves)).collect())
     }
 
@@ -92,6 +159,7 @@ mod tests {
             " 0 1 ;D1 15 ;D2 1066",
             " D2 1,066; id \"D3 7, or so\"; d1: 15;",
             " 0 1 D1 15 D2=1066",
+            "; perft 1 15; depth 2: 1066 nodes",
             "; 15; 1066",
             " 0 1,15,1066",
             ",\"15\",\"1,066\",,",

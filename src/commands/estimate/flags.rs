@@ -6,6 +6,8 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use plyometer_perft::estimate::{Allocation, Design, Error, Limits, Method};
 
+use crate::console::flags::{fraction, seconds};
+
 /// The parser of a flag that takes one of `all`, whose names `--help` then lists.
 fn one_of<T>(all: &'static [T]) -> impl TypedValueParser<Value = T>
 where
@@ -69,7 +71,7 @@ pub struct LimitFlags {
     #[arg(long, value_name = "N", value_parser = samples)]
     samples: Option<u64>,
     /// Stop at this relative standard error, such as 0.01% or 1e-4
-    #[arg(long, value_name = "ERROR", value_parser = precision)]
+    #[arg(long, value_name = "ERROR", value_parser = fraction)]
     precision: Option<f64>,
 }
 
@@ -82,19 +84,7 @@ impl LimitFlags {
     }
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    time.filter(|time| !time.is_zero()).ok_or("expected a number of seconds above 0")
-}
-
 fn samples(text: &str) -> Result<u64, &'static str> {
     let count = text.parse::<f64>().ok().filter(|n| n.fract() == 0.0 && (2.0..=1e15).contains(n));
     count.map(|count| count as u64).ok_or("expected a whole number from 2 to 1e15")
-}
-
-fn precision(text: &str) -> Result<f64, &'static str> {
-    let (number, unit) = text.strip_suffix('%').map_or((text, 1.0), |percent| (percent, 0.01));
-    let fraction = number.trim().parse().ok().map(|number: f64| number * unit);
-    let is_valid = |fraction: &f64| *fraction > 0.0 && *fraction < 1.0;
-    fraction.filter(is_valid).ok_or("expected a fraction between 0 and 1, or a percentage with %")
 }

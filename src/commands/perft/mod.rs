@@ -10,8 +10,7 @@ use plyometer_files::Shard;
 use plyometer_perft::Depth;
 use plyometer_perft::exact::{self, Job};
 
-use crate::console::flags::PositionFlags;
-use crate::console::flags::ResourceFlags;
+use crate::console::flags::{PositionFlags, ResourceFlags};
 use crate::console::{FileKind, Outcome, Progress, note, prepare_outputs, stop_on_interrupt};
 use results::Results;
 

@@ -104,7 +104,7 @@ pub fn headline(symptom: &Symptom) -> String {
         Symptom::Counts(_) => "the list of moves is right, but the counts are not".to_owned(),
         Symptom::Total { theirs, ours } => format!("the total is {theirs}, but should be {ours}"),
         Symptom::Crash(how) => format!("the program {how}"),
-        Symptom::Hang(waited) => format!("the program gave no total within {waited:?}"),
+        Symptom::Hang(waited) => format!("the program gave no answer within {waited:?}"),
     }
 }
 
@@ -142,10 +142,7 @@ fn explanation(Finding { case, culprit, .. }: &Finding) -> String {
             "Every move's count is right, so the fault is in the sum. It needs at least 64 bits."
         }
         Symptom::Crash(_) => "It fails as a fresh FEN, with the input above.",
-        Symptom::Hang(_) => {
-            "If it is only slow, raise --timeout. If it never ends a perft with a line such as\n\
-             `Nodes searched: 20`, add one."
-        }
+        Symptom::Hang(_) => "If it is only slow, raise --timeout.",
     };
     text.to_owned()
 }

@@ -8,13 +8,12 @@ use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 use plyometer_perft::Depth;
-use plyometer_perft::debug::{Query, Setup, Suite, find_fault, random_positions, tricky_positions};
+use plyometer_perft::debug::{
+    Need, Query, Setup, Suite, find_fault, random_positions, tricky_positions,
+};
 
 use super::perft_suite::warn_of_unusable_lines;
-use crate::console::flags::PositionFlags;
-use crate::console::flags::ResourceFlags;
-use crate::console::flags::SubjectFlags;
-use crate::console::flags::fresh_seed;
+use crate::console::flags::{PositionFlags, ResourceFlags, SubjectFlags, fresh_seed};
 use crate::console::{Outcome, Progress, note, stop_on_interrupt};
 use diagnosis::Diagnosis;
 
@@ -55,7 +54,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     ensure!(args.depth.plies() > 0, "there are no moves to compare at depth 0");
     let seed = args.random.map(|_| args.seed.unwrap_or_else(fresh_seed));
     let positions = positions(&args, seed)?;
-    let mut subject = args.subject.subject().context("give --engine or --script")?;
+    let mut subject = args.subject.subject(Need::Divide).context("give --engine or --script")?;
 
     let (progress, mut asked) = (Progress::start(), 0);
     let report = |query: &Query| {
@@ -70,7 +69,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         asked += 1;
     };
     let (settings, stop) = (args.resources.settings(0), stop_on_interrupt());
-    let finding = match find_fault(&mut *subject, &positions, args.depth, &settings, stop, report) {
+    let finding = match find_fault(&mut subject, &positions, args.depth, &settings, stop, report) {
         Err(error) if error.is_stop() => return Ok(Outcome::Interrupted),
         finding => finding?,
     };

@@ -12,6 +12,7 @@ pub use subject::*;
 
 use std::num::NonZeroUsize;
 use std::thread;
+use std::time::Duration;
 
 use plyometer_engine::MAX_THREADS;
 pub use plyometer_engine::fresh_seed;
@@ -32,4 +33,17 @@ impl Threads {
 
 pub fn cores() -> NonZeroUsize {
     thread::available_parallelism().unwrap_or(NonZeroUsize::MIN)
+}
+
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| (1e-9..=1e9).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds above 0, up to 1e9")
+}
+
+/// Reads `0.01%` or `1e-4`.
+pub fn fraction(text: &str) -> Result<f64, &'static str> {
+    let (number, unit) = text.strip_suffix('%').map_or((text, 1.0), |percent| (percent, 0.01));
+    let fraction = number.trim().parse().ok().map(|number: f64| number * unit);
+    let is_valid = |fraction: &f64| *fraction > 0.0 && *fraction < 1.0;
+    fraction.filter(is_valid).ok_or("expected a fraction between 0 and 1, or a percentage with %")
 }

@@ -2,15 +2,17 @@
 
 use std::io::Write;
 use std::path::Path;
+use std::time::Duration;
 
 use plyometer_arena::usage::Usage;
 use plyometer_arena::{CommandLine, TimeControl};
 use plyometer_files::{Shard, TextLines};
 use plyometer_movegen::{Epd, Position, Variant};
-use plyometer_perft::debug::{Answer, Suite};
+use plyometer_perft::Depth;
+use plyometer_perft::debug::{Calibrated, Failure, Need, Program, Query, Setup, Suite, SuiteEntry};
 use plyometer_stats::plan::{Bar, read_history};
 use plyometer_stats::solve_time::{Curve, read_solve_times};
-use plyometer_stats::{DrawRate, Prior};
+use plyometer_stats::{DrawRate, EloPrior};
 
 use super::{ATTEMPTS, COUNTS, HISTORY, PGN, PROBLEMS, TIME_LOG, Verdict, fuzz, mutate};
 use crate::support::Folder;
@@ -72,19 +74,37 @@ fn epd_and_moves() {
 fn the_values_of_flags() {
     fuzz_text("time-control", 2000, "40/1:30.5+0.25", |text| text.parse::<TimeControl>().into());
     fuzz_text("command", 2000, "./a 'b c' \"d\"", |text| text.parse::<CommandLine>().into());
-    fuzz_text("prior", 500, "skew:0,3.5,-1", |text| text.parse::<Prior>().into());
+    fuzz_text("prior", 500, "skew:0,3.5,-1", |text| text.parse::<EloPrior>().into());
     fuzz_text("draw-rate", 500, "0.625", |text| text.parse::<DrawRate>().into());
     fuzz_text("bar", 500, "51.15%", |text| text.parse::<Bar>().into());
     fuzz_text("curve", 500, "0.764,21", |text| text.parse::<Curve>().into());
     fuzz_text("shard", 500, "3/16", |text| text.parse::<Shard>().into());
 }
 
+/// Answers the calibration on two kings rightly, and everything else with its text.
+struct Babbler<'a>(&'a str);
+
+impl Program for Babbler<'_> {
+    fn print_divide(
+        &mut self,
+        query: &Query,
+        _: Duration,
+        _: bool,
+        hear: &mut dyn FnMut(&str) -> bool,
+    ) -> Result<(), Failure> {
+        let kings = "Kf1 8\nKg1 8\nKh1 8\nKf2 8\nKh2 8\nKf3 8\nKg3 8\nKh3 8\nNodes 64";
+        let text = if query.start().fen().starts_with("8/1k6") { kings } else { self.0 };
+        text.lines().for_each(|line| _ = hear(line));
+        Ok(())
+    }
+}
+
 #[test]
 fn a_divide() {
-    fuzz_text("divide", 2000, "e2e4: 600\n2. a7a8Q - 1,200\nNodes searched: 1800", |text| {
-        let mut answer = Answer::default();
-        text.lines().for_each(|line| answer.read_line(line));
-        answer.total.ok_or(()).into()
+    let setup = Setup::from_fen("4k3/P7/8/8/8/8/8/4K2R w K", Variant::Standard).unwrap();
+    let entry = SuiteEntry { line: 1, setup, counts: vec![(Depth::new(2).unwrap(), 1800)] };
+    fuzz_text("divide", 100, "O-O: 600\nRh2 0\na7-a8=Q - 1,200\nNodes: 1800", |text| {
+        entry.check(&mut Calibrated::new(Babbler(text), Need::Divide, None)).into()
     });
 }
 
