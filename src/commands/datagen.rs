@@ -1,10 +1,10 @@
 //! `plyometer datagen`: self-play games to train on.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use plyometer_engine::nnue::Network;
-use plyometer_files::{Shard, ensure_all_shards};
+use plyometer_files::Shard;
 use plyometer_train::data::{self, Job, Settings, Tally};
 
 use crate::console::flags::{Threads, fresh_seed};
@@ -62,19 +62,7 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     Ok(if tally.games < own_games { Outcome::Interrupted } else { Outcome::Success })
 }
 
-pub fn merge(files: &[PathBuf], output: Option<&Path>, json: bool) -> anyhow::Result<Outcome> {
-    let shard_of = |path: &PathBuf| Ok((path.clone(), data::read_settings(path)?.shard));
-    let shards: Vec<_> = files.iter().map(shard_of).collect::<anyhow::Result<_>>()?;
-    ensure_all_shards(shards.iter().map(|(path, shard)| (path.as_path(), *shard)))?;
-    prepare_outputs([], &[(FileKind::Stored("games"), output)])?;
-    print(data::merge(files, output)?, json);
-    if output.is_none() {
-        note!("nothing was written: give --output, or pass the shards to `train` as they are");
-    }
-    Ok(Outcome::Success)
-}
-
-fn describe(tally: Tally) -> String {
+pub fn describe(tally: Tally) -> String {
     format!("{} games, {} positions", tally.games, tally.positions)
 }
 

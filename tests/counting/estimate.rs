@@ -35,7 +35,19 @@ fn a_small_tree_is_counted_and_says_so() {
 #[test]
 fn an_untrustworthy_error_bar_draws_a_warning() {
     let line = "estimate 60 --method walk --samples 2000 --seed 1";
-    assert!(run(line).with_status(0).stderr.contains("a few huge samples dominate"));
+    assert!(run(line).with_status(0).stdout.contains("a few huge samples dominate"));
+}
+
+#[test]
+fn a_missed_precision_is_part_of_the_result() {
+    let (folder, line) =
+        (Folder::new(), "estimate 7 --method walk --seed 1 --samples 2e4 --state s");
+    for (precision, is_missed) in [("0.001%", true), ("50%", false)] {
+        let text = folder.run(&format!("{line} --precision {precision}")).with_status(0).stdout;
+        assert_eq!(text.contains("the precision was missed"), is_missed, "{text}");
+        let merged = folder.json("merge s");
+        assert_eq!([&merged["precision_missed"], &merged["complete"]], [is_missed, true]);
+    }
 }
 
 #[test]

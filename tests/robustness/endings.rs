@@ -5,25 +5,27 @@ use std::process::{Child, Command, Stdio};
 use std::thread;
 use std::time::Duration;
 
+use crate::stored::Stored;
 use crate::support::{Folder, PLYOMETER, Run};
 
 const LONG_MATCH: &str = "match -each nodes=50 -openings generate -rounds 100000 -maxmoves 2";
 
-/// Starts a job under `env` with this flag, and waits until its state file has a record more.
+/// Starts a job under `env` with this flag, and waits until its state file has a record.
 fn start(folder: &Folder, signals: &str, arguments: &str) -> Child {
     let mut command = Command::new("env");
     command.args([signals, PLYOMETER]).args(arguments.split(' ')).args(["--state", "state"]);
     command.current_dir(folder.root()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.spawn().unwrap();
-    for _ in 0..2 {
-        await_growth(folder, &mut child);
-    }
+    await_records(folder, &mut child, 2);
     child
 }
 
-fn await_growth(folder: &Folder, child: &mut Child) {
-    let before = folder.read("state").len();
-    while folder.read("state").len() == before {
+fn records(folder: &Folder) -> usize {
+    Stored::split(&folder.read("state")).records.len()
+}
+
+fn await_records(folder: &Folder, child: &mut Child, count: usize) {
+    while records(folder) < count {
         assert_eq!(child.try_wait().unwrap(), None, "the job has ended");
         thread::sleep(Duration::from_millis(2));
     }
@@ -44,9 +46,7 @@ fn an_ignored_hangup_stays_ignored() {
     let folder = Folder::new();
     let mut child = start(&folder, "--ignore-signal=HUP", &format!("{LONG_MATCH} --json"));
     signal(&child, "HUP");
-    for _ in 0..5 {
-        await_growth(&folder, &mut child);
-    }
+    await_records(&folder, &mut child, records(&folder) + 20);
     signal(&child, "TERM");
     Run::from(child.wait_with_output().unwrap()).with_status(130);
 }
@@ -58,6 +58,48 @@ fn a_signal_that_comes_twice_keeps_the_summary() {
     signal(&child, "TERM HUP TERM");
     let summary = Run::from(child.wait_with_output().unwrap()).json(130);
     assert!(summary["games"].as_u64().unwrap() > 0);
+}
+
+#[test]
+fn a_shard_that_was_cut_short_says_so_and_so_does_its_merge() {
+    let (folder, job) = (Folder::new(), "estimate 9 --method walk --seed 1 --threads 1");
+    folder.json(&format!("{job} --samples 200 --shard 1/2 --state first"));
+    let mut child =
+        start(&folder, "--default-signal", &format!("{job} --samples 1e14 --shard 2/2 --json"));
+    await_records(&folder, &mut child, 3);
+    signal(&child, "TERM");
+    assert_eq!(Run::from(child.wait_with_output().unwrap()).json(130)["complete"], false);
+
+    let merged = folder.run("merge first state").with_status(0);
+    assert!(
+        merged.stderr.starts_with("warning: state: shard 2/2 is unfinished"),
+        "{}",
+        merged.stderr
+    );
+    assert!(merged.stdout.contains("unfinished"), "{}", merged.stdout);
+    assert_eq!(
+        folder.json(&format!("{job} --samples 200 --shard 2/2 --state state"))["complete"],
+        true
+    );
+    assert_eq!(folder.json("merge first state")["complete"], true);
+}
+
+#[test]
+fn merge_notices_a_shard_of_games_that_lags() {
+    let folder = Folder::new();
+    let merged = |games: [u32; 2], flags: &str| {
+        for (shard, games) in [1, 2].into_iter().zip(games) {
+            folder.json(&format!(
+                "datagen {shard} --games {games} --shard {shard}/2 --seed 1 --nodes 1"
+            ));
+        }
+        let run = folder.run(&format!("merge 1 2 --json {flags}"));
+        (run.json(0)["complete"].as_bool(), run.stderr.matches("is unfinished").count())
+    };
+    assert_eq!(merged([5, 2], ""), (Some(false), 1));
+    assert_eq!(merged([5, 5], ""), (None, 0));
+    assert_eq!(merged([5, 5], "--games 5"), (Some(true), 0));
+    assert_eq!(merged([5, 5], "--games 7"), (Some(false), 2));
 }
 
 #[test]

@@ -27,6 +27,10 @@ pub struct Estimate {
     pub time: Duration,
     /// Why the error bar should not be trusted, if so.
     pub warning: Option<Warning>,
+    /// Whether the run reached one of its limits, rather than being stopped.
+    pub complete: bool,
+    /// The precision that was asked for, if the error is still larger. A shard's is that of its share.
+    pub missed_precision: Option<f64>,
     /// The samples of the largest round that this process made.
     pub distribution: Distribution,
 }
@@ -70,8 +74,15 @@ impl Estimate {
             nodes,
             time,
             warning: None,
+            complete: true,
+            missed_precision: None,
             distribution: Distribution::default(),
         }
+    }
+
+    pub(super) fn ended(self, complete: bool, precision: Option<f64>) -> Self {
+        let missed_precision = precision.filter(|&goal| self.relative_error() > goal);
+        Self { complete, missed_precision, ..self }
     }
 
     /// The standard error as a fraction of the estimate, or 0 if both are 0.

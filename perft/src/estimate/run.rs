@@ -1,6 +1,6 @@
 //! Runs rounds until a limit is met.
 
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use plyometer_movegen::Board;
@@ -47,6 +47,9 @@ pub fn estimate(
         settings.limits.time.and_then(|time| started.checked_add(time.saturating_sub(earlier)));
     let mut distribution = Distribution::default();
     let mut next = schedule.next(&done, None);
+    if next.is_some() {
+        state.mark(false)?;
+    }
     while let Some(plan) = next {
         let watch = Watch { stop, deadline: deadline.filter(|_| plan.is_paced) };
         let sampled = threads.install(|| {
@@ -66,13 +69,16 @@ pub fn estimate(
             progress(&done.estimate(distribution.clone()));
         }
     }
+    // A round is also dropped when the time is up.
+    let complete = next.is_none() || !stop.load(Ordering::Relaxed);
+    state.mark(complete)?;
     if done.rounds == 0 {
         let design = Design { full_plies: None, ..settings.design };
         let sampler = Sampler::new(*board, depth.plies(), design, seed);
         (done, distribution) = threads.install(|| hasty_round(sampler));
     }
     done.time = earlier.saturating_add(started.elapsed());
-    Ok(done.estimate(distribution))
+    Ok(done.estimate(distribution).ended(complete, schedule.precision()))
 }
 
 /// It is not recorded, so that a resumed run has the rounds of one that was never stopped.

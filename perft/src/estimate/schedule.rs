@@ -48,6 +48,11 @@ impl Schedule {
         Self { limits, depth: depth.max(1).into() }
     }
 
+    /// The precision that this shard needs.
+    pub fn precision(&self) -> Option<f64> {
+        self.limits.precision
+    }
+
     /// The round to follow those that are `done`, if any. `speed` is the walks a second of this
     /// process's last round.
     pub fn next(&self, done: &Tally, speed: Option<f64>) -> Option<Plan> {

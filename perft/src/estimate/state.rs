@@ -1,6 +1,7 @@
-//! State files: a journal of the job, then a JSON record for each finished round.
+//! State files: a journal of the job, then a JSON record for each finished round, and
+//! one whenever the run begins or reaches its limit.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use plyometer_files::{Format, Journal, Records, Shard, ensure_all_shards, ensure_same_settings};
@@ -26,23 +27,57 @@ struct Job {
     shard: Shard,
 }
 
+#[derive(Serialize, Deserialize)]
+struct Record {
+    /// Empty beside a status, so that earlier releases can add it up too.
+    #[serde(flatten)]
+    round: Tally,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    status: Option<Status>,
+}
+
+/// How a run stands towards its limits.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+struct Status {
+    complete: bool,
+    precision: Option<f64>,
+}
+
 /// Where rounds are recorded, if anywhere.
-pub struct State(Option<Journal>);
+pub struct State {
+    journal: Option<Journal>,
+    status: Option<Status>,
+    precision: Option<f64>,
+}
 
 impl State {
     /// Opens the run's state file, and adds up the rounds that it holds.
     pub fn open(board: &Board, depth: Depth, settings: &Settings) -> Result<(Self, Tally), Error> {
         let Settings { design, seed, shard, .. } = *settings;
-        let Some(path) = &settings.state else { return Ok((Self(None), Tally::default())) };
-        let fen = Position::from(*board).fen(Variant::Chess960);
-        let (journal, records) =
-            Journal::open(path, FORMAT, &Job { fen, depth, design, seed, shard })?;
-        Ok((Self(Some(journal)), add_up(records)?))
+        let job =
+            Job { fen: Position::from(*board).fen(Variant::Chess960), depth, design, seed, shard };
+        let opened = settings.state.as_ref().map(|path| Journal::open(path, FORMAT, &job));
+        let (journal, records) = opened.transpose()?.unzip();
+        let (done, status) = records.map(add_up).transpose()?.unwrap_or_default();
+        Ok((Self { journal, status, precision: settings.limits.precision }, done))
     }
 
     pub fn record(&mut self, round: &Tally) -> Result<(), Error> {
-        if let Some(journal) = &mut self.0 {
-            journal.append_json(round)?;
+        self.append(&Record { round: *round, status: None })
+    }
+
+    /// Records whether the run has reached its limit, unless the file says so already.
+    pub fn mark(&mut self, complete: bool) -> Result<(), Error> {
+        let status = Some(Status { complete, precision: self.precision });
+        if std::mem::replace(&mut self.status, status) == status {
+            return Ok(());
+        }
+        self.append(&Record { round: Tally::default(), status })
+    }
+
+    fn append(&mut self, record: &Record) -> Result<(), Error> {
+        if let Some(journal) = &mut self.journal {
+            journal.append_json(record)?;
             // Rounds are few, and each may stand for minutes of work.
             journal.sync()?;
         }
@@ -50,8 +85,12 @@ impl State {
     }
 }
 
-fn add_up(records: Records) -> Result<Tally, FileError> {
-    records.json().try_fold(Tally::default(), |sum, round| Ok(sum.join(round?)))
+/// The sum of the rounds, and the last status.
+fn add_up(records: Records) -> Result<(Tally, Option<Status>), FileError> {
+    records.json().try_fold((Tally::default(), None), |(sum, last), record| {
+        let Record { round, status } = record?;
+        Ok((sum.join(round), status.or(last)))
+    })
 }
 
 /// The seed of the run that a state file records, if the file can be read.
@@ -71,14 +110,22 @@ pub struct Merged {
     pub design: Design,
     /// Their seed, unless they had different ones, which does no harm.
     pub seed: Option<u64>,
+    /// The shards that are still running, or were stopped before their limit.
+    pub unfinished: Vec<(PathBuf, Shard)>,
 }
 
 /// Joins the state files of all shards of a job. They may still be running.
 pub fn merge(files: &[impl AsRef<Path>]) -> Result<Merged, Error> {
-    let mut shards = Vec::new();
+    let (mut shards, mut unfinished, mut precision) = (Vec::new(), Vec::new(), None);
     for path in files.iter().map(AsRef::as_ref) {
         let (job, records) = Journal::read::<Job>(path, FORMAT)?;
-        shards.push((path, job, add_up(records)?));
+        let (done, status) = add_up(records)?;
+        // Earlier releases stored no status.
+        if !status.map_or(done.rounds > 0, |status| status.complete) {
+            unfinished.push((path.to_owned(), job.shard));
+        }
+        precision = precision.or(status.and_then(|status| status.precision));
+        shards.push((path, job, done));
     }
     let (first_path, first, _) = shards.first().ok_or(Error::NothingToMerge)?.clone();
     for (path, job, _) in &shards {
@@ -95,13 +142,14 @@ pub fn merge(files: &[impl AsRef<Path>]) -> Result<Merged, Error> {
     shards.sort_by_key(|(_, job, _)| job.shard);
     let sum = shards.iter().fold(Tally::default(), |sum, (_, _, tally)| sum.join(*tally));
     let estimate = if sum.rounds > 0 {
-        sum.estimate(Distribution::default())
+        sum.estimate(Distribution::default()).ended(unfinished.is_empty(), precision)
     } else {
         let root = Position::from_fen(&first.fen, Variant::Chess960);
         let root = root.map_err(|error| FileError::damaged(first_path, error))?;
         let counted = count_if_small(root.board(), first.depth.plies());
         let (leaves, nodes) = counted.ok_or(Error::NothingToMerge)?;
+        unfinished.clear();
         Estimate::counted(leaves, nodes, Duration::ZERO)
     };
-    Ok(Merged { estimate, depth: first.depth, design: first.design, seed })
+    Ok(Merged { estimate, depth: first.depth, design: first.design, seed, unfinished })
 }

@@ -131,6 +131,8 @@ impl Tally {
             nodes: self.nodes,
             time: self.time,
             warning: self.warning(),
+            complete: false,
+            missed_precision: None,
             distribution,
         }
     }

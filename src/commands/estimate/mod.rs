@@ -13,8 +13,8 @@ use plyometer_movegen::Board;
 use plyometer_perft::Depth;
 use plyometer_perft::estimate::{Design, Estimate, Method, Settings, estimate, stored_seed};
 
-use crate::console::flags::PositionFlags;
-use crate::console::flags::{Threads, fresh_seed};
+use super::merge::warn_of_unfinished;
+use crate::console::flags::{PositionFlags, Threads, fresh_seed};
 use crate::console::{FileKind, Outcome, Progress, note, prepare_outputs, stop_on_interrupt};
 use crate::report::OutputFlags;
 use flags::{DesignFlags, LimitFlags};
@@ -84,15 +84,18 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
             break;
         }
     }
+    let is_counted = runs[0].estimate.exact.is_some();
+    let complete =
+        is_counted || runs.iter().filter(|run| run.estimate.complete).count() == methods.len();
     if args.compare {
-        summary::print_comparison(&runs, args.output.json);
+        summary::print_comparison(&runs, complete, args.output.json);
     } else {
         runs[0].print(args.output.json);
     }
     if let Some(path) = &args.output.html {
         page::report(&position.fen(args.position.variant()), &runs).write(path)?;
     }
-    Ok(Outcome::Success)
+    Ok(if complete { Outcome::Success } else { Outcome::Interrupted })
 }
 
 fn sample(board: &Board, depth: Depth, settings: &Settings) -> anyhow::Result<Summary> {
@@ -124,6 +127,9 @@ fn share_done(so_far: &Estimate, Settings { limits, shard, .. }: &Settings) -> f
 
 pub fn merge(files: &[PathBuf], json: bool) -> anyhow::Result<Outcome> {
     let merged = plyometer_perft::estimate::merge(files)?;
+    for (path, shard) in &merged.unfinished {
+        warn_of_unfinished(path, *shard);
+    }
     let (depth, method, seed) = (merged.depth, merged.design.method, merged.seed);
     Summary { estimate: merged.estimate, depth, method, seed, earlier: Vec::new() }.print(json);
     Ok(Outcome::Success)

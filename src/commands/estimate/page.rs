@@ -29,7 +29,7 @@ pub fn report(fen: &str, runs: &[Summary]) -> Page {
         best.method
     ));
     page.paragraph(&format!("{fen}, seed {}", best.seed.unwrap_or_default()));
-    for warning in runs.iter().filter_map(Summary::warning) {
+    for warning in runs.iter().flat_map(Summary::named_caveats) {
         page.warning(&warning);
     }
     page.table(&comparison(runs));

@@ -4,7 +4,7 @@ use plyometer_perft::Depth;
 use plyometer_perft::estimate::{Estimate, Method};
 use serde_json::{Value, json};
 
-use crate::console::{note, print_json, say};
+use crate::console::{print_json, say};
 use crate::report::Table;
 
 /// A finished run.
@@ -26,11 +26,24 @@ impl Summary {
         } else {
             self.facts().into_iter().for_each(|(name, fact)| say!("{name:<19}{fact}"));
         }
-        self.warning().into_iter().for_each(|warning| note!("warning: {warning}"));
+        if !json {
+            self.caveats().for_each(|caveat| say!("{:<19}{caveat}", "warning"));
+        }
     }
 
-    pub fn warning(&self) -> Option<String> {
-        self.estimate.warning.map(|warning| format!("{}: {warning}", self.method))
+    /// All that a reader of the result must know before relying on it.
+    pub fn caveats(&self) -> impl Iterator<Item = String> {
+        let Estimate { complete, missed_precision, warning, .. } = self.estimate;
+        let unfinished = (!complete).then(|| "unfinished: no limit has been reached".to_owned());
+        let missed = missed_precision.map(|goal| {
+            let factor = (self.estimate.relative_error() / goal).powi(2);
+            format!("the precision was missed: it needs about {factor:.1} times these samples")
+        });
+        [unfinished, missed, warning.map(|warning| warning.to_string())].into_iter().flatten()
+    }
+
+    pub fn named_caveats(&self) -> impl Iterator<Item = String> {
+        self.caveats().map(|caveat| format!("{}: {caveat}", self.method))
     }
 
     /// A number near the estimate, with as many digits as its error bar warrants.
@@ -80,6 +93,8 @@ impl Summary {
             "exact": found.exact.is_some(),
             "nodes": found.exact.map(|leaves| leaves.to_string()),
             "warning": found.warning.map(|warning| warning.to_string()),
+            "complete": found.complete,
+            "precision_missed": found.missed_precision.is_some(),
         })
     }
 
@@ -117,7 +132,7 @@ pub fn comparison(runs: &[Summary]) -> Table {
     table
 }
 
-pub fn print_comparison(runs: &[Summary], json: bool) {
+pub fn print_comparison(runs: &[Summary], complete: bool, json: bool) {
     if json {
         let row = |run: &Summary| {
             let mut row = run.json();
@@ -125,12 +140,13 @@ pub fn print_comparison(runs: &[Summary], json: bool) {
             row["gain"] = (runs[0].cost() / run.cost()).into();
             row
         };
-        print_json(&json!({ "methods": runs.iter().map(row).collect::<Vec<_>>() }));
+        let methods: Vec<_> = runs.iter().map(row).collect();
+        print_json(&json!({ "methods": methods, "complete": complete }));
     } else if runs[0].estimate.exact.is_some() {
         say!("{}", runs[0].estimate);
     } else {
         say!("{}", comparison(runs));
         runs[0].seed.into_iter().for_each(|seed| say!("seed {seed}"));
+        runs.iter().flat_map(Summary::named_caveats).for_each(|it| say!("warning: {it}"));
     }
-    runs.iter().filter_map(Summary::warning).for_each(|warning| note!("warning: {warning}"));
 }
