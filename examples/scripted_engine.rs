@@ -12,10 +12,13 @@
 //! | `at=N` | the search of each process in which the fault comes, by default the first |
 //! | `mute`, `no-chess960` | never answer `uci`; do not declare `UCI_Chess960` |
 //! | `stubborn` | start a second process; both ignore `quit` and the end of input |
+//! | `optimum=A,B` | declare `Alpha`, `Beta` and `Idle`; play greedily, less often the further the first two are from A and B |
+//! | `reply=LINE` | the answer to each `setoption` |
+//! | `gate=FILE` | at `go`, create the file with the word `searching`, and wait until it says `open` |
 //! | `pids=FILE` | append the process id to a file |
 
 use std::collections::HashMap;
-use std::fs::OpenOptions;
+use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::process::{self, Command, Stdio};
 use std::time::Duration;
@@ -37,6 +40,14 @@ impl Script {
         self.get(key).map(|text| text.parse().expect("a number"))
     }
 
+    /// How many moves in a thousand are random ones in spite of `optimum`.
+    fn blunder_rate(&self) -> Option<u64> {
+        let best =
+            self.get("optimum")?.split(',').map(|text| text.parse::<u64>().expect("a number"));
+        let values = ["Alpha", "Beta"].map(|name| self.number(name).unwrap_or(50));
+        Some(best.zip(values).map(|(best, value)| best.abs_diff(value).pow(2)).sum::<u64>() / 15)
+    }
+
     fn choose(&self, position: &Chess) -> Option<Move> {
         let moves = position.legal_moves();
         let luck = position.zobrist_hash::<Zobrist64>(EnPassantMode::Legal).0
@@ -46,9 +57,10 @@ impl Script {
             true => i32::MAX,
             false => played.capture().map_or(0, value),
         };
-        match self.get("greedy") {
-            Some(_) => moves.into_iter().chain([random]).max_by_key(gain),
-            None => Some(random),
+        let is_alert = self.blunder_rate().is_some_and(|rate| (luck >> 32) % 1000 >= rate);
+        match is_alert || self.get("greedy").is_some() {
+            true => moves.into_iter().chain([random]).max_by_key(gain),
+            false => Some(random),
         }
     }
 
@@ -93,6 +105,16 @@ fn sleep(milliseconds: u64) {
     thread::sleep(Duration::from_millis(milliseconds));
 }
 
+fn pass_gate(path: &str) -> io::Result<()> {
+    if !fs::exists(path)? {
+        fs::write(path, "searching")?;
+    }
+    while fs::read(path)? != b"open" {
+        sleep(5);
+    }
+    Ok(())
+}
+
 fn repeat(text: &str, pause: u64) -> ! {
     loop {
         print!("{text}");
@@ -121,7 +143,7 @@ fn main() -> io::Result<()> {
         let (key, value) = argument.split_once('=').unwrap_or((&argument, ""));
         (key.to_owned(), value.to_owned())
     };
-    let script = Script(env::args().skip(1).map(split).collect());
+    let mut script = Script(env::args().skip(1).map(split).collect());
     if let Some(path) = script.get("pids") {
         let mut file = OpenOptions::new().create(true).append(true).open(path)?;
         file.write_all(format!("{}\n", process::id()).as_bytes())?;
@@ -143,10 +165,21 @@ fn main() -> io::Result<()> {
                 if script.get("no-chess960").is_none() {
                     println!("option name UCI_Chess960 type check default false");
                 }
+                for name in script.get("optimum").iter().flat_map(|_| ["Alpha", "Beta", "Idle"]) {
+                    println!("option name {name} type spin default 50 min 0 max 100");
+                }
                 println!("uciok");
             }
             "isready" => println!("readyok"),
             "setoption" if line.ends_with("Chess960 value true") => mode = CastlingMode::Chess960,
+            "setoption" => {
+                script.get("reply").inspect(|reply| println!("{reply}"));
+                if let ["setoption", "name", name, "value", value] =
+                    Vec::from_iter(line.split(' '))[..]
+                {
+                    script.0.insert(name.to_owned(), value.to_owned());
+                }
+            }
             "position" => position = set_up(&line, mode),
             "go" if line.contains("ponder") => is_pondering = true,
             command
@@ -158,6 +191,7 @@ fn main() -> io::Result<()> {
                 {
                     commit(fault);
                 }
+                script.get("gate").map_or(Ok(()), pass_gate)?;
                 sleep(script.number("delay").unwrap_or(0));
                 let Some(lines) = script.get("says") else {
                     println!("{}", script.answer(&position, mode));

@@ -14,6 +14,8 @@ pub(crate) struct Archive {
     /// What a line that begins an entry begins with, and what an entry ends with.
     opener: &'static str,
     closer: &'static str,
+    /// Whether the file is to be emptied, which waits until there is something to put in its place.
+    is_stale: bool,
     /// Whether the end of the file has been checked for an entry that was cut short.
     is_tidy: bool,
     /// How often the file holds each entry that has not been asked about yet.
@@ -35,15 +37,16 @@ impl Archive {
         opener: &'static str,
         closer: &'static str,
     ) -> Result<Self, Error> {
-        let open = || {
-            let file = OpenOptions::new().create(true).append(true).open(path)?;
-            if !append && file.metadata()?.is_file() {
-                File::create(path)?;
-            }
-            Ok::<_, io::Error>(file)
-        };
-        let file = open().map_err(|error| Error::new(path, error))?;
-        Ok(Self { file, path: path.to_owned(), opener, closer, is_tidy: false, present: None })
+        let file = OpenOptions::new().create(true).append(true).open(path);
+        let (file, path) = (file.map_err(|error| Error::new(path, error))?, path.to_owned());
+        Ok(Self { file, path, opener, closer, is_stale: !append, is_tidy: false, present: None })
+    }
+
+    fn empty_if_stale(&mut self) -> io::Result<()> {
+        if std::mem::take(&mut self.is_stale) && self.file.metadata()?.is_file() {
+            File::create(&self.path)?;
+        }
+        Ok(())
     }
 
     pub fn append(&mut self, entry: &str) -> Result<(), Error> {
@@ -54,6 +57,7 @@ impl Archive {
     /// ever removed, since the file may also hold the games of other matches.
     pub fn restore(&mut self, entry: &str) -> Result<bool, Error> {
         let mut restore = || {
+            self.empty_if_stale()?;
             let present = match &mut self.present {
                 Some(present) => present,
                 None => self.present.insert(count_entries(&self.path, self.opener)?),
@@ -74,6 +78,7 @@ impl Archive {
     }
 
     fn write(&mut self, entry: &str, may_be_begun: bool) -> io::Result<()> {
+        self.empty_if_stale()?;
         let mut bytes = entry.as_bytes();
         if !std::mem::replace(&mut self.is_tidy, true) {
             let tail = self.tail(bytes.len().max(self.closer.len()))?;

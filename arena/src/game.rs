@@ -4,7 +4,8 @@ use std::fmt::Write;
 use std::time::{Duration, Instant, SystemTime};
 
 use serde::{Deserialize, Serialize};
-use shakmaty::{ByColor, CastlingMode, Chess, Color, Move, Position};
+use shakmaty::zobrist::Zobrist64;
+use shakmaty::{ByColor, CastlingMode, Chess, Color, EnPassantMode, Move, Position};
 
 use crate::book::Opening;
 use crate::clock::{Clock, go_arguments};
@@ -13,7 +14,7 @@ use crate::notation::{self, excerpt, read_engine_move};
 use crate::player::{Failure, Player, Reply};
 use crate::referee::Referee;
 use crate::search::Score;
-use crate::{Adjudication, Ending, Fault, Winner};
+use crate::{Adjudication, Ending, Fault, TablebaseRule, Winner};
 
 /// All that the score needs to know of a finished game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,6 +27,9 @@ pub struct Outcome {
     pub winner: Winner,
     /// Why.
     pub ending: Ending,
+    /// Equal for games in which the same positions follow the book. Older state files lack it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) digest: Option<u64>,
 }
 
 /// A finished game.
@@ -58,6 +62,7 @@ struct Board<'a, 'b> {
     command: String,
     plies: Vec<Ply>,
     warnings: Vec<String>,
+    digest: u64,
 }
 
 /// Returns nothing if the game is cancelled.
@@ -77,6 +82,7 @@ pub(crate) fn play(
         command: notation::position_command(&opening.start, mode),
         plies: Vec::new(),
         warnings: Vec::new(),
+        digest: 0,
     };
     for played in opening.moves {
         board.referee.play_book_move(played);
@@ -87,8 +93,9 @@ pub(crate) fn play(
         Err((offender, failure)) => board.forfeit(offender, failure)?,
     };
     board.players.iter_mut().for_each(|player| player.end_game());
+    board.warnings.extend(rules.tablebase.iter().flat_map(TablebaseRule::take_warnings));
     Some(Game {
-        outcome: Outcome { index, winner, ending },
+        outcome: Outcome { index, winner, ending, digest: Some(board.digest) },
         reason,
         warnings: board.warnings,
         start: opening.start,
@@ -101,6 +108,7 @@ pub(crate) fn play(
 
 impl Board<'_, '_> {
     fn play_out(&mut self) -> Result<(Winner, Ending), (Color, Failure)> {
+        self.add_to_digest();
         for color in Color::ALL {
             self.players[color].new_game().map_err(|fault| (color, fault.into()))?;
         }
@@ -111,7 +119,14 @@ impl Board<'_, '_> {
             let mover = self.referee.position().turn();
             self.start_pondering(!mover);
             self.play_move(mover).map_err(|failure| (mover, failure))?;
+            self.add_to_digest();
         }
+    }
+
+    /// Digests are stored, so they are made of Polyglot's keys, which never change.
+    fn add_to_digest(&mut self) {
+        let Zobrist64(key) = self.referee.position().zobrist_hash(EnPassantMode::Legal);
+        self.digest = (self.digest.rotate_left(29) ^ key).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     }
 
     fn play_move(&mut self, mover: Color) -> Result<(), Failure> {

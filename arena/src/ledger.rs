@@ -16,7 +16,7 @@ const FORMAT: Format = Format { name: "match", version: 1 };
 pub struct OutputFile {
     /// Where it is.
     pub path: PathBuf,
-    /// Whether what it holds already is kept.
+    /// Whether what it holds already is kept. If not, that goes when the first game is written.
     pub append: bool,
 }
 

@@ -2,7 +2,8 @@
 //!
 //! [`Process`] talks to any program line by line, and [`Engine`] adds UCI on top. A
 //! [`Tournament`] plays games, a [`Scoreboard`] counts them and a [`Ledger`] stores them.
-//! [`solve`] times an engine on a test suite; [`tally`] and [`usage`] read results and clocks from PGN.
+//! [`tune`] tunes an engine's options, and [`solve`] times it on a test suite.
+//! [`tally`] and [`usage`] read results and clocks from PGN.
 //!
 //! ```
 //! use std::{ops::ControlFlow, sync::atomic::AtomicBool};
@@ -16,8 +17,8 @@
 //! assert_eq!((tournament.game_count(), tournament.pairing(1).white), (100, 1));
 //!
 //! let mut scoreboard = Scoreboard::new(&tournament, true);
-//! let played = tournament.play(scoreboard.unplayed(), &AtomicBool::new(false), |event| {
-//!     if let Event::Finished(game) = event {
+//! let played = tournament.run(scoreboard.unplayed(), &AtomicBool::new(false), |update| {
+//!     if let Update::Finished(game) = update {
 //!         scoreboard.record(game.outcome);
 //!     }
 //!     ControlFlow::<()>::Continue(())
@@ -48,10 +49,13 @@ mod book;
 mod clock;
 mod command;
 mod compat;
+mod config;
 mod engine;
 mod game;
+mod launch;
 mod ledger;
 mod notation;
+mod option;
 pub mod perft;
 mod pgn;
 mod player;
@@ -62,22 +66,27 @@ mod schedule;
 mod scoreboard;
 mod search;
 pub mod solve;
+mod tablebase;
 pub mod tally;
 mod tournament;
 pub mod usage;
+mod watchdog;
 
 pub use book::{BookError, Openings, Skipped};
 pub use clock::{Limits, TimeControl, TimeError};
 pub use command::{CommandError, CommandLine};
 pub use compat::*;
-pub use engine::{Engine, OptionError, StartError};
+pub use config::{EngineConfig, Timeouts};
+pub use engine::{Engine, StartError};
 pub use game::{Game, Outcome};
+pub use launch::PlayError;
 pub use ledger::{Ledger, LedgerFiles, OutputFile};
+pub use option::OptionError;
 pub use pgn::write::{Detail, Notation, PatternError, PgnStyle};
-pub use player::{EngineConfig, Timeouts};
-pub use pool::{Event, PlayError, Transcript};
-pub use process::{Fault, Process, Traffic};
-pub use referee::{Adjudication, DrawRule, Ending, ResignRule, TablebaseRule, Winner};
+pub use pool::{Transcript, Update};
+pub use process::{Fault, Process, Traffic, processors};
+pub use referee::{Adjudication, DrawRule, Ending, ResignRule, Winner};
 pub use schedule::{OpeningPolicy, Pairing, Schedule};
-pub use scoreboard::Scoreboard;
+pub use scoreboard::{Evidence, Scoreboard};
+pub use tablebase::TablebaseRule;
 pub use tournament::Tournament;

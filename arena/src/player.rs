@@ -3,74 +3,16 @@
 use std::time::{Duration, Instant};
 
 use regex_lite::Regex;
-use serde::Serialize;
 use shakmaty::Move;
 
 use crate::clock::Clock;
 use crate::search::{BestMove, Info, Search};
-use crate::{CommandLine, Engine, Fault, Limits};
+use crate::{Engine, EngineConfig, Fault, Timeouts};
 
 /// How long an engine whose flag has fallen may take to obey `stop` and escape a restart.
 const LATE_MOVE_TIMEOUT: Duration = Duration::from_secs(1);
 /// How often a pondering engine's output is read, lest a full pipe stop it.
 const PONDER_READ_INTERVAL: Duration = Duration::from_millis(20);
-const MAX_KEPT_LINES: usize = 100;
-
-/// An engine as it is entered in a match.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct EngineConfig {
-    /// Its name in results and PGN.
-    pub name: String,
-    /// How to start it.
-    pub command: CommandLine,
-    /// Lines that it is sent before `uci`.
-    pub init: Vec<String>,
-    /// Its UCI options, by name and value.
-    pub options: Vec<(String, String)>,
-    /// What ends its searches.
-    pub limits: Limits,
-    /// Whether it thinks on the opponent's time.
-    pub ponder: bool,
-    /// Whether each game gets a new process.
-    pub restart: bool,
-    /// Whether its scores are from White's point of view.
-    pub white_scores: bool,
-}
-
-impl EngineConfig {
-    /// An engine with its own default options.
-    pub fn new(name: impl Into<String>, command: CommandLine, limits: Limits) -> Self {
-        Self {
-            name: name.into(),
-            command,
-            init: Vec::new(),
-            options: Vec::new(),
-            limits,
-            ponder: false,
-            restart: false,
-            white_scores: false,
-        }
-    }
-}
-
-/// How long to wait for an engine while no clock is running.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Timeouts {
-    /// For `uciok`.
-    pub startup: Duration,
-    /// For `readyok` after options or `ucinewgame`.
-    pub new_game: Duration,
-    /// For any other answer. A search to a node count or depth gets a millisecond a node on top.
-    pub answer: Duration,
-}
-
-impl Default for Timeouts {
-    fn default() -> Self {
-        let [startup, new_game, answer] = [30, 60, 15].map(Duration::from_secs);
-        Self { startup, new_game, answer }
-    }
-}
 
 /// Why an engine produced no move that counts.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -91,7 +33,7 @@ pub(crate) struct Reply {
     pub best: BestMove,
     pub info: Info,
     pub elapsed: Duration,
-    /// The output that matched [`Player::kept_lines`].
+    /// The last line of output that matched each of [`Player::kept_lines`].
     pub lines: Vec<String>,
 }
 
@@ -135,7 +77,7 @@ impl<'a> Player<'a> {
         opponent: &mut Self,
     ) -> Result<Reply, Failure> {
         let mut search = self.begin(commands, last_move)?;
-        let mut lines = Vec::new();
+        let mut lines = vec![None; self.kept_lines.len()];
         let best = loop {
             if let Some(best) = search.best.take() {
                 break best;
@@ -145,9 +87,10 @@ impl<'a> Player<'a> {
             match self.engine.read_line(Some(pause.map_or(deadline, |pause| pause.min(deadline)))) {
                 Ok(line) => {
                     search.hear(&line)?;
-                    let is_kept = self.kept_lines.iter().any(|pattern| pattern.is_match(&line));
-                    if is_kept && lines.len() < MAX_KEPT_LINES {
-                        lines.push(line);
+                    for (pattern, last) in self.kept_lines.iter().zip(&mut lines) {
+                        if pattern.is_match(&line) {
+                            *last = Some(line.clone());
+                        }
                     }
                 }
                 Err(Fault::Timeout) if Instant::now() < deadline => opponent.read_pondering(),
@@ -161,7 +104,7 @@ impl<'a> Player<'a> {
                 Err(fault) => return Err(fault.into()),
             }
         };
-        let elapsed = search.began.elapsed();
+        let (elapsed, lines) = (search.began.elapsed(), lines.into_iter().flatten().collect());
         match clock.allowance().and_then(|allowance| elapsed.checked_sub(allowance)) {
             Some(overrun) => Err(Failure::Late(Some(overrun))),
             None => Ok(Reply { best, info: search.info, elapsed, lines }),

@@ -1,14 +1,12 @@
 //! The rules of chess and of adjudication, and the ways in which a game ends.
 
-use std::io;
 use std::num::NonZeroU32;
-use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use shakmaty::zobrist::Zobrist128;
 use shakmaty::{ByColor, Chess, Color, EnPassantMode, Move, Position};
-use shakmaty_syzygy::{Tablebase, Wdl};
 
+use crate::TablebaseRule;
 use crate::search::Score;
 
 /// Who won a game.
@@ -105,7 +103,7 @@ impl Ending {
 /// A draw when both engines have long seen one. A capture or pawn move restarts the count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct DrawRule {
-    /// The full moves that must have been played.
+    /// The full moves that must have been played. With both this and the count at 0, the rule is off.
     pub move_number: u32,
     /// The moves in a row, by each side, whose score must be near zero.
     pub move_count: u32,
@@ -116,58 +114,12 @@ pub struct DrawRule {
 /// A loss for an engine that has long seen one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct ResignRule {
-    /// The moves in a row whose score must be lost.
+    /// The moves in a row whose score must be lost. At 0, the rule is off.
     pub move_count: u32,
     /// What is lost, in centipawns below zero.
     pub score: u32,
     /// Whether the winner must agree.
     pub two_sided: bool,
-}
-
-/// Ends a game as soon as Syzygy tables know its result.
-#[derive(Debug, Serialize)]
-pub struct TablebaseRule {
-    #[serde(skip)]
-    tables: Tablebase<Chess>,
-    /// Positions with more men are played on.
-    pub max_pieces: usize,
-    /// Whether a win counts that the fifty-move rule would spoil.
-    pub ignore_fifty_moves: bool,
-    /// Whether won positions end the game.
-    pub wins: bool,
-    /// Whether drawn positions end the game.
-    pub draws: bool,
-}
-
-impl TablebaseRule {
-    /// Uses all the tables in `directories`, each of which must hold some.
-    pub fn open(directories: impl IntoIterator<Item = impl AsRef<Path>>) -> io::Result<Self> {
-        let mut tables = Tablebase::new();
-        for directory in directories {
-            if tables.add_directory(&directory)? == 0 {
-                let problem = format!("no Syzygy tables in {}", directory.as_ref().display());
-                return Err(io::Error::other(problem));
-            }
-        }
-        let max_pieces = tables.max_pieces();
-        Ok(Self { tables, max_pieces, ignore_fifty_moves: false, wins: true, draws: true })
-    }
-
-    fn probe(&self, position: &Chess) -> Option<Winner> {
-        // Without distances, the tables are exact only when the fifty-move count is zero.
-        let is_exact = position.halfmoves() == 0 || self.ignore_fifty_moves;
-        if !is_exact || position.board().occupied().count() > self.max_pieces {
-            return None;
-        }
-        let winner = match self.tables.probe_wdl_after_zeroing(position).ok()? {
-            Wdl::Win => position.turn(),
-            Wdl::Loss => !position.turn(),
-            Wdl::CursedWin if self.ignore_fifty_moves => position.turn(),
-            Wdl::BlessedLoss if self.ignore_fifty_moves => !position.turn(),
-            _ => return self.draws.then_some(Winner::Nobody),
-        };
-        self.wins.then_some(Winner::of(winner))
-    }
 }
 
 /// When to end a game before the rules of chess do.
@@ -270,8 +222,9 @@ impl<'a> Referee<'a> {
         }
         let resigns = |loser: Color| {
             resign.is_some_and(|rule| {
-                let needed = rule.move_count.max(1);
-                self.losing_moves[loser] >= needed
+                let needed = rule.move_count;
+                needed > 0
+                    && self.losing_moves[loser] >= needed
                     && (!rule.two_sided || self.winning_moves[!loser] >= needed)
             })
         };
@@ -280,6 +233,7 @@ impl<'a> Referee<'a> {
         }
         let is_level = |rule: DrawRule| {
             self.engine_plies > 0
+                && (rule.move_number, rule.move_count) != (0, 0)
                 && self.position.fullmoves().get() > rule.move_number
                 && self.level_plies >= 2 * u64::from(rule.move_count)
         };
@@ -354,6 +308,16 @@ mod tests {
         let moves = "a3:-500 a6:0 b3 b6:0 c3:-500 c6:500 d3:-900";
         assert_eq!(judge(START, moves, &rule(false)), lost);
         assert_eq!(judge(START, &format!("{moves} d6:500"), &rule(true)), lost);
+    }
+
+    #[test]
+    fn counts_of_zero_switch_adjudication_off() {
+        let rules = Adjudication {
+            draw: Some(DrawRule { move_number: 0, move_count: 0, score: 0 }),
+            resign: Some(ResignRule { move_count: 0, score: 0, two_sided: false }),
+            ..Adjudication::default()
+        };
+        assert_eq!(judge(START, "Nf3:0 Nf6:0 Nc3:-900 Nc6:900 Nd4:-900", &rules), None);
     }
 
     #[test]

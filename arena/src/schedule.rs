@@ -30,6 +30,10 @@ pub struct Schedule {
     pub games: NonZeroU32,
     /// How often an opening is played under [`OpeningPolicy::Repeat`].
     pub repeat: NonZeroU32,
+    /// Whether an opening that has not been played that often carries over into the next round of a
+    /// match of two engines.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub repeat_spans_rounds: bool,
     /// When the next opening is taken.
     pub policy: OpeningPolicy,
     /// Whether opponents change colours after each game.
@@ -60,6 +64,7 @@ impl Schedule {
             rounds,
             games: two,
             repeat: two,
+            repeat_spans_rounds: false,
             policy: OpeningPolicy::Repeat,
             swap: true,
             reverse: false,
@@ -70,7 +75,11 @@ impl Schedule {
     pub fn is_paired(&self) -> bool {
         let is_even = |count: NonZeroU32| count.get().is_multiple_of(2);
         let repeats = self.policy != OpeningPolicy::Repeat || is_even(self.repeat);
-        self.swap && is_even(self.games) && repeats
+        self.swap && (is_even(self.games) || self.spans_rounds()) && repeats
+    }
+
+    fn spans_rounds(&self) -> bool {
+        self.repeat_spans_rounds && self.policy == OpeningPolicy::Repeat
     }
 
     /// The opponents of a round, the earlier engine first.
@@ -96,6 +105,9 @@ impl Schedule {
         let is_swapped = self.swap && ((round + place) * games + game) % 2 == 1;
         let (white, black) =
             if is_swapped == self.reverse { (first, second) } else { (second, first) };
+        if self.spans_rounds() && per_round == 1 {
+            return Pairing { white, black, round: index / 2 + 1, opening: index / repeat };
+        }
         let opening = match self.policy {
             OpeningPolicy::Repeat => encounter * games.div_ceil(repeat) + game / repeat,
             OpeningPolicy::Encounter => encounter,
@@ -131,6 +143,8 @@ mod tests {
         let single = Schedule { games: count(1), rounds: count(2), ..pairs.clone() };
         assert_eq!(list(&single, 3), "01:0 20:1 12:2 10:3 02:4 21:5");
         assert!(long.is_paired() && !single.is_paired());
+        let spanning = Schedule { rounds: count(4), repeat_spans_rounds: true, ..single };
+        assert_eq!((&*list(&spanning, 2), spanning.is_paired()), ("01:0 10:0 01:1 10:1", true));
         let policy = OpeningPolicy::Round;
         let gauntlet = Schedule { gauntlet_seeds: Some(count(1)), policy, swap: false, ..pairs };
         assert_eq!(list(&gauntlet, 3), "01:0 01:0 02:0 02:0");

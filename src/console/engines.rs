@@ -1,10 +1,10 @@
 //! What the commands that run engines share.
 
 use std::num::NonZeroUsize;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use plyometer_arena::{CommandLine, Skipped};
+use plyometer_arena::{CommandLine, EngineConfig, Skipped};
 
 use crate::console::flags::cores;
 use crate::console::{note, warn_of_unusable};
@@ -19,6 +19,14 @@ pub fn own_program() -> anyhow::Result<String> {
 pub fn file_name(command: &CommandLine) -> String {
     let name = Path::new(&command.program).file_name().unwrap_or_default();
     name.to_string_lossy().trim_end_matches(".exe").to_owned()
+}
+
+/// The paths that an engine may be made of, such as a script or a network, which no output may be.
+pub fn files_of(engine: &EngineConfig) -> impl Iterator<Item = PathBuf> {
+    let CommandLine { program, args, dir } = &engine.command;
+    let values = engine.options.iter().map(|(_, value)| value);
+    let words = [program].into_iter().chain(args).chain(values);
+    words.flat_map(move |word| [word.into(), Path::new(dir.as_deref().unwrap_or(".")).join(word)])
 }
 
 /// A mistyped command must not leave behind an empty state file that refuses the corrected one.

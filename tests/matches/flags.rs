@@ -36,7 +36,7 @@ fn a_cutechess_command_line_works() {
     assert!(!folder.read("games.pgn").contains('{'));
     assert_contains(&run.stdout, ">scripted_2(1): position startpos moves c2c4\n");
     assert_contains(&run.stdout, "Score of scripted vs scripted_2: 0 - 0 - 6  [0.500] 6");
-    assert_eq!(run.stdout.matches("\nAfter ").count(), 2);
+    assert_eq!(run.stdout.matches("\nElo difference: ").count(), 2);
 }
 
 #[test]
@@ -56,8 +56,13 @@ fn mistakes_are_refused_by_name() {
     folder.write("book.pgn", BOOK);
     folder.write("bad.epd", "8/8/8/8/8/8/8/8 w - -\n");
     for (flags, cause) in [
-        ("-use-affinity", "-use-affinity: this flag is not supported"),
-        ("-each conf=Fruit", "`conf` is not supported"),
+        ("-use-affinity 3-1", "`3-1` is not in a list of processors"),
+        ("-nonsense", "-nonsense: this flag is not supported"),
+        ("-each book=a.bin", "write `-openings file=BOOK.bin"),
+        ("-each tscale=0", "tscale is from"),
+        ("-sprt 5", "`5` is not like 0,5"),
+        ("--model logistic", "needs elo0= and elo1="),
+        ("-each conf=Fruit", "engines.json has for it as cmd=PATH"),
         ("-each proto=xboard", "`xboard` is not supported"),
         ("-each tc=1,5", "`1,5` is no usable time"),
         ("-each tc=1 st=1", "exclude each other"),

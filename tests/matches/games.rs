@@ -113,7 +113,7 @@ fn a_seed_fixes_the_order_of_a_book() {
 fn tournaments_have_a_crosstable_and_names_stay_text() {
     let folder = Folder::new();
     let third = "-engine cmd=./scripted 'name=<c> \"\\' arg=score=-900";
-    let flags = "-each nodes=1 -resign score=500 -maxmoves 2 -concurrency 3";
+    let flags = "-each nodes=1 -openings generate -resign score=500 -maxmoves 2 -concurrency 3";
     let command = format!("{} {third} {flags}", duel("", ""));
     let run = folder.succeed(&format!("{command} -pgnout games.pgn --html page.html"));
     let rows: Vec<_> =

@@ -91,7 +91,12 @@ pub fn wait_until(mut condition: impl FnMut() -> bool) {
 
 #[cfg(unix)]
 pub fn press_ctrl_c(child: &Child) {
-    let command = format!("kill -INT {}", child.id());
+    signal(child, "INT");
+}
+
+#[cfg(unix)]
+pub fn signal(child: &Child, name: &str) {
+    let command = format!("kill -{name} {}", child.id());
     let kill = Command::new("kill").args(command.split(' ').skip(1)).status();
     // Some systems have `kill` only inside the shell.
     assert!(

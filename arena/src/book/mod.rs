@@ -2,6 +2,7 @@
 
 mod generate;
 mod pgn;
+mod polyglot;
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
@@ -54,6 +55,9 @@ pub enum BookError {
     /// Not one opening is usable.
     #[error("{}: no usable opening ({})", .0.display(), .1)]
     Empty(PathBuf, String),
+    /// A Polyglot book has no move for the starting position.
+    #[error("{}: this Polyglot book has no move for the starting position", .0.display())]
+    NoFirstMove(PathBuf),
     /// Most of its positions are of Chess960, and the match is not.
     #[error("{}: this is a Chess960 book, which needs `-variant fischerandom`", .0.display())]
     Chess960(PathBuf),
@@ -82,6 +86,32 @@ struct Book {
 }
 
 impl Book {
+    fn add_text(
+        &mut self,
+        path: &Path,
+        max_plies: usize,
+        mode: CastlingMode,
+    ) -> Result<(), BookError> {
+        let mut lines = TextLines::open(path)?.within(Capacity::BOOK);
+        while let Some(line) = lines.next().transpose()? {
+            let Some(text) = line.content() else { continue };
+            if self.starts.is_empty() && crate::pgn::begins(text) {
+                crate::pgn::scan(path, [Ok(line)].into_iter().chain(lines), |game| {
+                    self.add_game(&game, max_plies, mode);
+                    Ok::<_, BookError>(())
+                })?;
+                break;
+            }
+            let read = notation::read_position(text, mode);
+            self.add(
+                line.number,
+                read.map(|(start, _)| Opening { start, moves: Vec::new() }),
+                mode,
+            );
+        }
+        Ok(())
+    }
+
     fn add(&mut self, line: u64, opening: Result<Opening, NotationError>, mode: CastlingMode) {
         let Opening { start, moves } = match opening {
             Ok(opening) => opening,
@@ -132,7 +162,8 @@ impl Openings {
         Self { source: Source::Generated { seed, plies }, mode, first: 0 }
     }
 
-    /// Reads an EPD or PGN book, whichever the file holds, cutting games off after `max_plies`.
+    /// Reads an EPD or PGN book, whichever the file holds, or a Polyglot book if its name ends in
+    /// `.bin`. Lines are cut off after `max_plies`.
     pub fn read(
         path: &Path,
         max_plies: usize,
@@ -140,22 +171,13 @@ impl Openings {
     ) -> Result<(Self, Skipped), BookError> {
         let mode = CastlingMode::from_chess960(chess960);
         let mut book = Book::default();
-        let mut lines = TextLines::open(path)?.within(Capacity::BOOK);
-        while let Some(line) = lines.next().transpose()? {
-            let Some(text) = line.content() else { continue };
-            if book.starts.is_empty() && crate::pgn::begins(text) {
-                crate::pgn::scan(path, [Ok(line)].into_iter().chain(lines), |game| {
-                    book.add_game(&game, max_plies, mode);
-                    Ok::<_, BookError>(())
-                })?;
-                break;
+        if path.extension().is_some_and(|end| end.eq_ignore_ascii_case("bin")) {
+            polyglot::lines(path, max_plies)?.for_each(|line| book.add(0, Ok(line), mode));
+            if book.starts.is_empty() {
+                return Err(BookError::NoFirstMove(path.to_owned()));
             }
-            let read = notation::read_position(text, mode);
-            book.add(
-                line.number,
-                read.map(|(start, _)| Opening { start, moves: Vec::new() }),
-                mode,
-            );
+        } else {
+            book.add_text(path, max_plies, mode)?;
         }
         if book.needing_chess960 > book.starts.len() {
             return Err(BookError::Chess960(path.to_owned()));
@@ -262,6 +284,14 @@ mod tests {
     fn an_unclosed_comment_does_not_swallow_the_book() {
         let (entries, skipped) = read(b"1. e4 { e5 *\n\n[Event \"b\"]\n1. d4 *", 9).unwrap();
         assert_eq!((entries, skipped.count), (vec!["| d2d4".to_owned()], 1));
+    }
+
+    #[test]
+    fn a_line_stops_short_of_the_move_that_ends_the_game() {
+        let pgn = b"1. f3 e5 2. g4 Qh4# 0-1\n1. Nf3 Nf6 2. Ng1 Ng8 3. Nf3 Nf6 4. Ng1 Ng8 5. e4 *";
+        let (entries, skipped) = read(pgn, 99).unwrap();
+        assert_eq!(entries, ["| f2f3 e7e5 g2g4", "| g1f3 g8f6 f3g1 f6g8 g1f3 g8f6 f3g1"]);
+        assert_eq!(skipped.count, 0);
     }
 
     #[test]

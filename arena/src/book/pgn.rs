@@ -1,10 +1,12 @@
 //! The main lines of a PGN book.
 
-use shakmaty::{CastlingMode, Chess, Position};
+use shakmaty::{CastlingMode, Chess};
 
 use super::{Book, Opening};
+use crate::Adjudication;
 use crate::notation::{self, NotationError};
 use crate::pgn::Game;
+use crate::referee::Referee;
 
 impl Book {
     pub(super) fn add_game(&mut self, game: &Game, max_plies: usize, mode: CastlingMode) {
@@ -34,10 +36,16 @@ fn opening(
         }
         None => Chess::default(),
     };
-    let (mut position, mut moves) = (start.clone(), Vec::new());
+    let rules = Adjudication::default();
+    let (mut referee, mut moves) = (Referee::new(start.clone(), &rules), Vec::new());
     for ply in game.plies().take(max_plies) {
-        let played = notation::read_move(&position, ply.text).map_err(|error| (ply.line, error))?;
-        position.play_unchecked(played);
+        let played = notation::read_move(referee.position(), ply.text);
+        let played = played.map_err(|error| (ply.line, error))?;
+        referee.play_book_move(played);
+        // As in other runners, a move that would end the game is left to the engines.
+        if referee.verdict().is_some() {
+            break;
+        }
         moves.push(played);
     }
     Ok(Opening { start, moves })

@@ -71,9 +71,10 @@ pub struct PgnStyle {
 }
 
 impl PgnStyle {
-    /// Copies into a move's comment, as `line="…"`, the engine's output that matches `pattern`.
+    /// Copies into a move's comment, as `line="…"`, the last line of the search's output in which
+    /// `pattern` is found.
     pub fn keep_lines(&mut self, pattern: &str) -> Result<(), PatternError> {
-        self.kept_lines.push(Regex::new(&format!("^(?:{pattern})$")).map_err(PatternError)?);
+        self.kept_lines.push(Regex::new(pattern).map_err(PatternError)?);
         Ok(())
     }
 
@@ -96,7 +97,7 @@ impl PgnStyle {
                 Detail::Pv => write!(text, ", pv=\"{}\"", info.pv),
             };
         }
-        lines.iter().for_each(|line| text.extend([", line=\"", line, "\""]));
+        lines.iter().for_each(|line| text.extend([", line=\"", &escaped(line), "\""]));
         text
     }
 }
@@ -106,8 +107,7 @@ impl Tournament {
     pub fn pgn(&self, game: &Game) -> String {
         let mut text = String::new();
         for (name, value) in self.tags(game) {
-            let value = value.replace('\\', "\\\\").replace('"', "\\\"");
-            let _ = writeln!(text, "[{name} \"{}\"]", value.replace(char::is_control, " "));
+            let _ = writeln!(text, "[{name} \"{}\"]", escaped(&value));
         }
         let mut column = LINE_WIDTH;
         for word in self.movetext(game) {
@@ -206,6 +206,11 @@ impl Tournament {
             _ => san.to_string(),
         }
     }
+}
+
+/// The inside of a quoted string.
+fn escaped(text: &str) -> String {
+    text.replace('\\', "\\\\").replace('"', "\\\"").replace(char::is_control, " ")
 }
 
 fn termination(ending: Ending) -> &'static str {

@@ -1,5 +1,6 @@
 //! A child process that is spoken to in lines, and that can neither block nor outlive us.
 
+mod affinity;
 #[cfg(unix)]
 mod guard;
 #[cfg(unix)]
@@ -9,7 +10,9 @@ mod platform;
 #[path = "windows.rs"]
 mod platform;
 
-use std::io::{self, ErrorKind, Read};
+use std::fs::{File, OpenOptions};
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::Path;
 use std::process::{Child, ChildStderr, ExitStatus, Stdio};
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
@@ -19,6 +22,7 @@ use parking_lot::Mutex;
 use plyometer_files::MAX_LINE_BYTES;
 
 use super::CommandLine;
+pub use affinity::processors;
 use platform::Link;
 
 /// How often a wait looks for cancellation, and for a death that left the pipes open.
@@ -57,6 +61,15 @@ pub enum Traffic {
     Received,
 }
 
+/// Where a process runs, and who hears it.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Setup<'a> {
+    /// The processors that it and its children are pinned to, if any.
+    pub processors: &'a [usize],
+    /// A file that its stderr is appended to.
+    pub stderr: Option<&'a Path>,
+}
+
 type Observer = Box<dyn FnMut(Traffic, &str) + Send>;
 
 /// A running program. It and its own children are killed when this is dropped, and also when our
@@ -77,14 +90,23 @@ pub struct Process {
 impl Process {
     /// Starts `command`, without a shell.
     pub fn start(command: &CommandLine) -> io::Result<Self> {
+        Self::start_as(command, Setup::default())
+    }
+
+    pub(crate) fn start_as(command: &CommandLine, setup: Setup) -> io::Result<Self> {
+        let open = |path: &Path| {
+            let opened = OpenOptions::new().create(true).append(true).open(path);
+            opened.map_err(|error| io::Error::other(plyometer_files::Error::new(path, error)))
+        };
+        let copy = setup.stderr.map(open).transpose()?;
         let mut command = command.to_command()?;
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let (mut child, link) = Link::spawn(command)?;
+        let (mut child, link) = Link::spawn(command, setup.processors)?;
         let stderr = child.stderr.take().expect("stderr is piped");
         let stderr_tail = Arc::<Mutex<Vec<u8>>>::default();
         let tail = Arc::clone(&stderr_tail);
         Ok(Self {
-            stderr_reader: thread::Builder::new().spawn(move || keep_tail(stderr, &tail))?,
+            stderr_reader: thread::Builder::new().spawn(move || keep_tail(stderr, &tail, copy))?,
             child,
             link,
             received: Vec::new(),
@@ -220,9 +242,11 @@ fn is_transient(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted)
 }
 
-fn keep_tail(mut stderr: ChildStderr, tail: &Mutex<Vec<u8>>) {
+fn keep_tail(mut stderr: ChildStderr, tail: &Mutex<Vec<u8>>, mut copy: Option<File>) {
     let mut chunk = [0; 4096];
     while let Ok(length @ 1..) = stderr.read(&mut chunk) {
+        // A full disk must not stop the engine.
+        copy = copy.filter(|mut file| file.write_all(&chunk[..length]).is_ok());
         let mut tail = tail.lock();
         tail.extend(&chunk[..length]);
         let excess = tail.len().saturating_sub(STDERR_TAIL_BYTES);

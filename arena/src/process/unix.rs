@@ -6,8 +6,13 @@ use std::process::{Child, ChildStdin, ChildStdout, Command};
 use std::time::Duration;
 
 use rustix::event::{self, PollFd, PollFlags};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
+use super::affinity;
 use super::guard::{self, Group};
+
+/// Enough for the pipes of a thousand boards and for all tablebases. macOS allows no more.
+const OPEN_FILES: u64 = 10_240;
 
 /// The pipes to a child, and the means to kill it with all its descendants.
 pub struct Link {
@@ -17,7 +22,9 @@ pub struct Link {
 }
 
 impl Link {
-    pub fn spawn(command: Command) -> io::Result<(Child, Self)> {
+    pub fn spawn(mut command: Command, processors: &[usize]) -> io::Result<(Child, Self)> {
+        allow_many_files();
+        affinity::pin(&mut command, processors);
         let (mut child, group) = guard::spawn(command)?;
         let input = child.stdin.take().expect("stdin is piped");
         let output = child.stdout.take().expect("stdout is piped");
@@ -44,6 +51,15 @@ impl Link {
 
     pub fn kill_all(&mut self) {
         self.group = None;
+    }
+}
+
+/// The usual limits of 256 or 1,024 are too low. If they stay, whatever hits them says so.
+fn allow_many_files() {
+    let limit = getrlimit(Resource::Nofile);
+    if limit.current.is_some_and(|current| current < OPEN_FILES) {
+        let wanted = limit.maximum.map_or(OPEN_FILES, |maximum| maximum.min(OPEN_FILES));
+        let _ = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), ..limit });
     }
 }
 

@@ -11,9 +11,9 @@ use std::{iter, ptr, thread};
 
 use crossbeam_channel::{Receiver, Sender, bounded};
 use windows_sys::Win32::System::JobObjects::{
-    AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE,
-    JOBOBJECT_EXTENDED_LIMIT_INFORMATION, JobObjectExtendedLimitInformation,
-    SetInformationJobObject,
+    AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_AFFINITY,
+    JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE, JOBOBJECT_EXTENDED_LIMIT_INFORMATION,
+    JobObjectExtendedLimitInformation, SetInformationJobObject,
 };
 use windows_sys::Win32::System::Threading::CREATE_NEW_PROCESS_GROUP;
 
@@ -29,8 +29,8 @@ pub struct Link {
 }
 
 impl Link {
-    pub fn spawn(mut command: Command) -> io::Result<(Child, Self)> {
-        let job = job()?;
+    pub fn spawn(mut command: Command, processors: &[usize]) -> io::Result<(Child, Self)> {
+        let job = job(processors)?;
         let mut child = command.creation_flags(CREATE_NEW_PROCESS_GROUP).spawn()?;
         // SAFETY: both handles are open.
         if unsafe { AssignProcessToJobObject(job.as_raw_handle(), child.as_raw_handle()) } == 0 {
@@ -82,12 +82,17 @@ impl Link {
 }
 
 /// A job whose processes are killed when its handle is closed.
-fn job() -> io::Result<OwnedHandle> {
+fn job(processors: &[usize]) -> io::Result<OwnedHandle> {
     // SAFETY: both arguments may be null, and the new handle has no other owner.
     let job = unsafe { HandleOrNull::from_raw_handle(CreateJobObjectW(ptr::null(), ptr::null())) };
     let job = OwnedHandle::try_from(job).map_err(|_| io::Error::last_os_error())?;
     let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
-    limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE;
+    let basic = &mut limits.BasicLimitInformation;
+    basic.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE;
+    for &processor in processors.iter().filter(|&&at| at < usize::BITS as usize) {
+        basic.LimitFlags |= JOB_OBJECT_LIMIT_AFFINITY;
+        basic.Affinity |= 1 << processor;
+    }
     let (data, size) = ((&raw const limits).cast(), size_of_val(&limits) as u32);
     let class = JobObjectExtendedLimitInformation;
     // SAFETY: the handle is open, and `data` points to `size` live bytes of that class.

@@ -14,7 +14,7 @@
 //!
 //! ```no_run
 //! use std::{num::NonZeroUsize, ops::ControlFlow, path::Path, sync::atomic::AtomicBool};
-//! use plyometer_arena::{EngineConfig, Event, Limits, TimeControl};
+//! use plyometer_arena::{EngineConfig, Limits, TimeControl, Update};
 //! use plyometer_arena::solve::Suite;
 //!
 //! let (suite, _skipped) = Suite::read(Path::new("tactics.epd"), false)?;
@@ -23,8 +23,8 @@
 //! let engine = EngineConfig::new("Stockfish", "stockfish".parse()?, limits);
 //!
 //! let all = 0..suite.problems().len();
-//! suite.solve(&engine, all, NonZeroUsize::MIN, &AtomicBool::new(false), |event| {
-//!     if let Event::Finished(attempt) = event {
+//! suite.run(&engine, all, NonZeroUsize::MIN, &AtomicBool::new(false), |update| {
+//!     if let Update::Finished(attempt) = update {
 //!         println!("{:?} after {} s", attempt.result, attempt.seconds);
 //!     }
 //!     ControlFlow::<()>::Continue(())

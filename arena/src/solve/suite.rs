@@ -10,8 +10,8 @@ use plyometer_files::{Capacity, Error, TextLines};
 use shakmaty::CastlingMode;
 
 use super::{Attempt, Problem, attempt};
-use crate::pool::{Pool, Roster};
-use crate::{EngineConfig, Event, PlayError, Skipped, Timeouts};
+use crate::pool::{Pool, Roster, Timing, Worker};
+use crate::{EngineConfig, PlayError, Skipped, Timeouts, Update};
 
 /// A suite that cannot be run.
 #[derive(Debug, thiserror::Error)]
@@ -56,37 +56,45 @@ impl Suite {
     }
 
     /// Sets `engine` the [`problems`](Self::problems) with these `indices`, each as a new game, and
-    /// tells `listen` of each attempt as it ends. An engine that fails is started again.
+    /// tells `listen` of each attempt as it ends. An engine that fails is started again, and so is
+    /// an attempt during which this process was suspended.
     ///
     /// When `stop` is raised or `listen` breaks, whose value is then returned, the attempts in
     /// progress are dropped.
-    pub fn solve<B>(
+    pub fn run<B>(
         &self,
         engine: &EngineConfig,
         indices: impl Iterator<Item = usize> + Send,
         concurrency: NonZeroUsize,
         stop: &AtomicBool,
-        listen: impl FnMut(Event<Attempt>) -> ControlFlow<B>,
+        listen: impl FnMut(Update<Attempt>) -> ControlFlow<B>,
     ) -> Result<Option<B>, PlayError> {
         let roster = Roster {
             engines: std::slice::from_ref(engine),
             chess960: self.mode.is_chess960(),
             concurrency,
+            affinity: &[],
             pause: Duration::ZERO,
             timeouts: Timeouts::default(),
             kept_lines: &[],
             transcript: None,
         };
-        let work = |pool: &Pool, index: u64| {
-            let (index, mut player) = (index as usize, pool.seat(0)?);
-            let attempt = attempt::make(&mut player, index, &self.problems[index], self.mode);
-            if attempt.as_ref().is_some_and(|attempt| attempt.fault.is_some()) {
-                player.engine.give_up();
-                pool.delay_crash_report();
-            } else {
-                pool.release(0, player);
-            }
-            Ok(attempt)
+        let work = |worker: &Worker, index: u64| {
+            let (index, problem) = (index as usize, &self.problems[index as usize]);
+            let attempt = || {
+                let mut player = worker.seat(0)?;
+                let Some(attempt) = attempt::make(&mut player, index, problem, self.mode) else {
+                    return Ok(None);
+                };
+                if attempt.fault.is_some() {
+                    player.engine.give_up();
+                    worker.delay_crash_report();
+                    return Ok(Some((attempt, Timing::Blamed)));
+                }
+                worker.release(0, player);
+                Ok(Some((attempt, Timing::Measured)))
+            };
+            worker.undisturbed(|| format!("the position in line {}", problem.line()), attempt)
         };
         Pool::run(roster, indices.map(|index| index as u64), work, stop, listen)
     }

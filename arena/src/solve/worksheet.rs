@@ -58,7 +58,7 @@ impl<'a> Worksheet<'a> {
         Ok(Self { journal: Some(journal), ..sheet })
     }
 
-    /// Stores an attempt that [`Suite::solve`] made at this suite.
+    /// Stores an attempt that [`Suite::run`] made at this suite.
     pub fn record(&mut self, attempt: &Attempt) -> Result<(), Error> {
         if let Some(journal) = &mut self.journal {
             journal.append_json(attempt)?;

@@ -1,6 +1,7 @@
 //! The keys of `-engine` and `-each`.
 
 use std::num::{NonZeroU32, NonZeroU64};
+use std::ops::RangeInclusive;
 use std::path::Path;
 use std::time::Duration;
 
@@ -11,6 +12,7 @@ use super::words::Pair;
 use crate::console::engines::{file_name, own_program};
 
 const MAX_ENGINES: usize = 256;
+const TIMEOUT_SCALES: RangeInclusive<f64> = 0.01..=1000.0;
 /// A match of two equal engines would show nothing, so one gets twice the nodes.
 const SELF_PLAY_NODES: [u64; 2] = [4000, 2000];
 
@@ -32,13 +34,18 @@ pub fn configs(engines: &[Vec<Pair>], each: &[Pair]) -> Result<Vec<EngineConfig>
         }
     }
     for (keys, number) in engines.iter().zip(1..) {
-        let config = config(keys.iter().chain(each)).with_context(|| format!("engine {number}"))?;
-        let has_limit = config.limits.is_bounded();
-        ensure!(has_limit, "{} has no limit: give it tc=, st=, nodes= or depth=", config.name);
-        configs.push(config);
+        configs.push(limited(keys, each).with_context(|| format!("engine {number}"))?);
     }
     make_names_distinct(&mut configs);
     Ok(configs)
+}
+
+/// An engine whose searches end.
+pub fn limited(keys: &[Pair], each: &[Pair]) -> Result<EngineConfig> {
+    let config = config(keys.iter().chain(each))?;
+    let has_limit = config.limits.is_bounded();
+    ensure!(has_limit, "{} has no limit: give it tc=, st=, nodes= or depth=", config.name);
+    Ok(config)
 }
 
 fn config<'a>(keys: impl Iterator<Item = &'a Pair<'a>>) -> Result<EngineConfig> {
@@ -66,6 +73,24 @@ fn config<'a>(keys: impl Iterator<Item = &'a Pair<'a>>) -> Result<EngineConfig> 
             "initstr" => config.init.extend(pair.text()?.split("\\n").map(str::to_owned)),
             // UCI engines make no claims that could be trusted.
             "trust" => {}
+            "stderr" => config.stderr = Some(pair.parse()?),
+            "tscale" => {
+                config.timeout_scale = pair.parse()?;
+                ensure!(
+                    TIMEOUT_SCALES.contains(&config.timeout_scale),
+                    "tscale is from 0.01 to 1000"
+                );
+            }
+            "conf" => bail!(
+                "`conf` is not supported; write what Cute Chess's engines.json has for it as \
+                 cmd=PATH dir=DIR option.NAME=VALUE"
+            ),
+            "book" | "bookdepth" => bail!(
+                "`{}` is not supported; write `-openings file=BOOK.bin plies=N` for a Polyglot book \
+                 that all engines share",
+                pair.key
+            ),
+            "debug" => bail!("`debug` is not supported; write 'initstr=debug on', or -debug"),
             key => {
                 let name = key.strip_prefix("option.").with_context(|| match pair.value {
                     None => format!("`{key}` is not supported; a program is written cmd={key}"),

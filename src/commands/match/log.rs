@@ -1,12 +1,13 @@
 //! Where `-log` and `-debug` send the UCI transcript.
 
 use std::fs::{File, OpenOptions};
-use std::io::Write;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use plyometer_arena::{Traffic, Transcript};
+use plyometer_arena::{OutputFile, Traffic, Transcript};
 
 use super::request::Request;
 use crate::console::{note, say};
@@ -14,21 +15,29 @@ use crate::console::{note, say};
 pub struct Log {
     began: Instant,
     file: Mutex<Option<File>>,
+    /// Under `append=false`, the file and its old length, until the engines have started.
+    stale: Mutex<Option<(PathBuf, u64)>>,
 }
 
 impl Log {
     pub fn open(request: &Request) -> Result<Arc<Self>> {
-        let file = request.log.as_ref().map(|log| {
-            let (path, append) = (&log.file.path, log.file.append);
-            let file = OpenOptions::new()
-                .create(true)
-                .write(true)
-                .append(append)
-                .truncate(!append)
-                .open(path);
-            file.with_context(|| path.display().to_string())
-        });
-        Ok(Arc::new(Self { began: Instant::now(), file: Mutex::new(file.transpose()?) }))
+        let (mut file, mut stale) = (None, None);
+        if let Some(OutputFile { path, append }) = request.log.as_ref().map(|log| &log.file) {
+            let opened = OpenOptions::new().create(true).append(true).open(path);
+            file = Some(opened.with_context(|| path.display().to_string())?);
+            let length = path.metadata().map_or(0, |found| found.len());
+            stale = (!append && length > 0).then(|| (path.clone(), length));
+        }
+        Ok(Arc::new(Self { began: Instant::now(), file: file.into(), stale: stale.into() }))
+    }
+
+    /// Carries out `append=false`. A run that fails before its first game only adds to the file.
+    pub fn drop_old_contents(&self) {
+        let _writing = self.file.lock();
+        let stale = self.stale.lock().unwrap_or_else(PoisonError::into_inner).take();
+        if let Some(Err(error)) = stale.map(|(path, length)| drop_beginning(&path, length)) {
+            note!("warning: the log keeps its old lines: {error}");
+        }
     }
 
     fn stamped(&self, text: &str) -> String {
@@ -62,4 +71,11 @@ impl Log {
         };
         (to_file || to_console).then(|| Arc::new(transcript) as Transcript)
     }
+}
+
+fn drop_beginning(path: &Path, length: u64) -> io::Result<()> {
+    let (mut file, mut rest) = (File::open(path)?, Vec::new());
+    file.seek(SeekFrom::Start(length))?;
+    file.read_to_end(&mut rest)?;
+    std::fs::write(path, rest)
 }

@@ -1,30 +1,19 @@
 //! A command line of fastchess or cutechess-cli, read into what it asks for.
 
 use std::num::NonZeroU32;
-use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use plyometer_arena::{
-    Adjudication, Detail, DrawRule, LedgerFiles, Notation, OpeningPolicy, OutputFile, PgnStyle,
-    ResignRule, Timeouts,
-};
-use plyometer_stats::{EloModel, EloPrior, Sprt};
+use plyometer_arena::{Adjudication, DrawRule, LedgerFiles, PgnStyle, Timeouts};
+use plyometer_stats::{EloPrior, Sprt};
 
+use super::dialect::Dialect;
+use super::keys::{
+    BookRequest, LogRequest, SprtRequest, only_pair, read_book, read_draw, read_file, read_log,
+    read_processors, read_resign, read_style,
+};
 use super::words::{Flag, Pair, choose};
 use crate::report::OutputFlags;
-
-const MAX_GENERATED_PLIES: usize = 100;
-
-#[derive(Default)]
-pub struct BookRequest {
-    /// Openings are generated if there is none.
-    pub file: Option<PathBuf>,
-    pub is_shuffled: bool,
-    pub plies: Option<usize>,
-    pub start: Option<NonZeroU32>,
-    pub policy: OpeningPolicy,
-}
 
 #[derive(Default)]
 pub struct TablebaseRequest<'a> {
@@ -33,11 +22,6 @@ pub struct TablebaseRequest<'a> {
     pub ignores_fifty_moves: bool,
     pub plays_on_wins: bool,
     pub plays_on_draws: bool,
-}
-
-pub struct LogRequest {
-    pub file: OutputFile,
-    pub has_transcript: bool,
 }
 
 #[derive(Default)]
@@ -56,12 +40,14 @@ pub struct Request<'a> {
     pub seed: Option<u64>,
     pub concurrency: Option<i64>,
     pub force_concurrency: bool,
+    /// The processors of `-use-affinity`, or none for all.
+    pub affinity: Option<Vec<usize>>,
     pub pause: Duration,
     pub timeouts: Timeouts,
     pub adjudication: Adjudication,
     pub tablebase: TablebaseRequest<'a>,
     pub sprt: Option<Sprt>,
-    pub has_sprt_model: bool,
+    pub sprt_keys: SprtRequest,
     pub ignores_pairs: bool,
     pub priors: Vec<EloPrior>,
     pub style: PgnStyle,
@@ -70,9 +56,14 @@ pub struct Request<'a> {
     pub output: OutputFlags,
     pub rating_interval: Option<u64>,
     pub score_interval: Option<u64>,
-    pub cutechess_output: bool,
+    pub dialect: Option<Dialect>,
+    pub verbose: bool,
     pub debug: bool,
     pub strict: bool,
+    /// Flags that change only what another runner prints.
+    pub ignored: Vec<&'a str>,
+    /// The games of a round that `-repeat` overrode.
+    pub overridden_games: Option<NonZeroU32>,
 }
 
 impl<'a> Request<'a> {
@@ -81,6 +72,7 @@ impl<'a> Request<'a> {
         for flag in flags {
             request.apply(flag).with_context(|| flag.typed.to_owned())?;
         }
+        request.sprt = request.sprt_keys.test().context("-sprt")?;
         Ok(request)
     }
 
@@ -111,7 +103,9 @@ impl<'a> Request<'a> {
             "startup-ms" => self.timeouts.startup = milliseconds()?,
             "ucinewgame-ms" => self.timeouts.new_game = milliseconds()?,
             "ping-ms" => self.timeouts.answer = milliseconds()?,
-            "sprt" => self.read_sprt(flag)?,
+            "use-affinity" => self.affinity = Some(read_processors(flag)?),
+            "sprt" | "model" | "alpha" | "beta" => self.sprt_keys.read(flag)?,
+            "quick" => self.read_quick(flag)?,
 
             "draw" => self.adjudication.draw = Some(read_draw(flag)?),
             "resign" => self.adjudication.resign = Some(read_resign(flag)?),
@@ -140,11 +134,13 @@ impl<'a> Request<'a> {
             "scoreinterval" => self.score_interval = Some(flag.parse()?),
             "report" => self.ignores_pairs = !only_pair(flag, "penta")?.switch()?,
             "output" => {
-                let formats = [("fastchess", false), ("cutechess", true)];
-                self.cutechess_output = only_pair(flag, "format")?.choose(&formats)?;
+                let formats =
+                    [("fastchess", Dialect::Fastchess), ("cutechess", Dialect::Cutechess)];
+                self.dialect = Some(only_pair(flag, "format")?.choose(&formats)?);
             }
             "debug" => self.debug = flag.values == ["all"] || flag.switch()?,
             "strict" => self.strict = flag.switch()?,
+            "verbose" | "v" => self.verbose = flag.switch()?,
             "state" => self.files.state = Some(flag.parse()?),
             "prior" => self.priors.push(flag.parse()?),
             "html" => self.output.html = Some(flag.parse()?),
@@ -153,6 +149,10 @@ impl<'a> Request<'a> {
             // What these ask for is always done.
             "recover" | "testEnv" => _ = flag.switch()?,
             "autosaveinterval" => _ = flag.parse::<u64>()?,
+            "bookmode" => choose(flag.text()?, &[("ram", ()), ("disk", ())])?,
+            "resultformat" | "outcomeinterval" | "show-latency" | "check-mate-pvs" | "crc32" => {
+                self.ignored.push(flag.typed);
+            }
             "config" => bail!("this flag is not supported; `--state FILE` resumes a match"),
             _ => bail!("this flag is not supported; `plyometer match --help` lists those that are"),
         }
@@ -162,146 +162,25 @@ impl<'a> Request<'a> {
     /// To fastchess this sets the games of a round, which Cute Chess lets be many more.
     fn read_repeat(&mut self, flag: &Flag) -> Result<()> {
         self.repeat = if flag.values.is_empty() { NonZeroU32::new(2) } else { Some(flag.parse()?) };
-        self.games = self.games.filter(|&games| Some(games) >= self.repeat);
+        self.overridden_games = self.games.take_if(|games| Some(*games) < self.repeat);
         Ok(())
     }
 
-    fn read_sprt(&mut self, flag: &Flag) -> Result<()> {
-        let (mut elo0, mut elo1, mut alpha, mut beta, mut model) = (None, None, 0.05, 0.05, None);
-        let models = [("normalized", EloModel::Normalized), ("logistic", EloModel::Logistic)];
+    /// fastchess's shorthand for a long match at 10+0.1.
+    fn read_quick(&mut self, flag: &Flag<'a>) -> Result<()> {
+        let mut book = BookRequest { is_shuffled: true, ..BookRequest::default() };
         for pair in flag.pairs() {
             match pair.key {
-                "elo0" => elo0 = Some(pair.parse()?),
-                "elo1" => elo1 = Some(pair.parse()?),
-                "alpha" => alpha = pair.parse()?,
-                "beta" => beta = pair.parse()?,
-                "model" => model = Some(pair.choose(&models)?),
-                _ => bail!("`{}` is not supported; write it like elo0=0 elo1=5", pair.key),
+                "cmd" => self.engines.push(vec![pair, Pair { key: "tc", value: Some("10+0.1") }]),
+                "book" => book.file = Some(pair.parse()?),
+                _ => return Err(pair.unknown()),
             }
         }
-        let (elo0, elo1) = elo0.zip(elo1).context("needs elo0= and elo1=")?;
-        let sprt = Sprt::new(elo0, elo1, model.unwrap_or(EloModel::Normalized))?;
-        self.sprt = Some(sprt.with_error_rates(alpha, beta)?);
-        self.has_sprt_model = model.is_some();
+        ensure!(book.file.is_some(), "needs cmd=FIRST cmd=SECOND book=FILE");
+        (self.book, self.games, self.rounds) =
+            (Some(book), NonZeroU32::new(2), NonZeroU32::new(25_000));
+        (self.concurrency, self.dialect) = (Some(-2), Some(Dialect::Cutechess));
+        self.adjudication.draw = Some(DrawRule { move_number: 30, move_count: 8, score: 8 });
         Ok(())
     }
-}
-
-fn only_pair<'a>(flag: &Flag<'a>, key: &str) -> Result<Pair<'a>> {
-    if let Some(other) = flag.pairs().find(|pair| pair.key != key) {
-        return Err(other.unknown());
-    }
-    flag.pairs().last().with_context(|| format!("needs {key}="))
-}
-
-fn read_book(flag: &Flag) -> Result<BookRequest> {
-    let (mut book, mut generates) = (BookRequest::default(), false);
-    for (index, pair) in flag.pairs().enumerate() {
-        match pair.key {
-            "file" => book.file = Some(pair.parse()?),
-            "generate" => generates = pair.switch()?,
-            name if index == 0 && pair.value.is_none() => book.file = Some(name.into()),
-            // The contents say which it is.
-            "format" => pair.choose(&[("epd", ()), ("pgn", ())])?,
-            "order" => {
-                book.is_shuffled = pair.choose(&[("sequential", false), ("random", true)])?
-            }
-            "plies" => book.plies = Some(pair.parse()?),
-            "start" => book.start = Some(pair.parse()?),
-            "policy" => {
-                book.policy = pair.choose(&[
-                    ("default", OpeningPolicy::Repeat),
-                    ("encounter", OpeningPolicy::Encounter),
-                    ("round", OpeningPolicy::Round),
-                ])?;
-            }
-            _ => return Err(pair.unknown()),
-        }
-    }
-    ensure!(generates != book.file.is_some(), "needs either file=BOOK or `generate`");
-    let is_short = book.plies.is_none_or(|plies| plies <= MAX_GENERATED_PLIES);
-    ensure!(!generates || is_short, "generated openings have at most {MAX_GENERATED_PLIES} plies");
-    Ok(book)
-}
-
-fn read_draw(flag: &Flag) -> Result<DrawRule> {
-    ensure!(!flag.values.is_empty(), "needs movenumber=, movecount= and score=");
-    let mut rule = DrawRule { move_number: 0, move_count: 1, score: 0 };
-    for pair in flag.pairs() {
-        match pair.key {
-            "movenumber" => rule.move_number = pair.parse()?,
-            "movecount" => rule.move_count = pair.parse()?,
-            "score" => rule.score = pair.parse()?,
-            _ => return Err(pair.unknown()),
-        }
-    }
-    Ok(rule)
-}
-
-fn read_resign(flag: &Flag) -> Result<ResignRule> {
-    ensure!(!flag.values.is_empty(), "needs movecount= and score=");
-    let mut rule = ResignRule { move_count: 1, score: 0, two_sided: false };
-    for pair in flag.pairs() {
-        match pair.key {
-            "movecount" => rule.move_count = pair.parse()?,
-            "score" => rule.score = pair.parse()?,
-            "twosided" => rule.two_sided = pair.switch()?,
-            _ => return Err(pair.unknown()),
-        }
-    }
-    Ok(rule)
-}
-
-/// Takes `file=NAME` as fastchess does, or a first word `NAME` as Cute Chess does.
-fn read_file(flag: &Flag, mut other: impl FnMut(Pair) -> Result<()>) -> Result<OutputFile> {
-    let (mut path, mut append) = (None, true);
-    for (index, pair) in flag.pairs().enumerate() {
-        match (pair.key, pair.value) {
-            (name, None) if index == 0 => path = Some(name.into()),
-            ("file", _) => path = Some(pair.parse()?),
-            ("append", _) => append = pair.switch()?,
-            _ => other(pair)?,
-        }
-    }
-    let extension = flag.name().trim_end_matches("out");
-    Ok(OutputFile { path: path.unwrap_or_else(|| format!("plyometer.{extension}").into()), append })
-}
-
-fn read_style(pair: Pair, style: &mut PgnStyle) -> Result<()> {
-    let notations = [("san", Notation::San), ("lan", Notation::Lan), ("uci", Notation::Uci)];
-    let details = [
-        ("timeleft", Detail::TimeLeft),
-        ("latency", Detail::Latency),
-        ("nodes", Detail::Nodes),
-        ("seldepth", Detail::SelectiveDepth),
-        ("nps", Detail::Speed),
-        ("hashfull", Detail::HashFull),
-        ("tbhits", Detail::TablebaseHits),
-        ("pv", Detail::Pv),
-    ];
-    match pair.key {
-        "notation" => style.notation = pair.choose(&notations)?,
-        "min" => style.minimal = pair.switch()?,
-        "match_line" => style.keep_lines(pair.text()?)?,
-        // Only finished games are ever written.
-        "fi" => {}
-        key => {
-            let detail = choose(key, &details).map_err(|_| pair.unknown())?;
-            style.details.extend(pair.switch()?.then_some(detail));
-        }
-    }
-    Ok(())
-}
-
-fn read_log(flag: &Flag) -> Result<LogRequest> {
-    let mut has_transcript = true;
-    let file = read_file(flag, |pair| match pair.key {
-        "engine" => pair.switch().map(|wanted| has_transcript = wanted),
-        // Every line is written at once, and none is of a level too low.
-        "realtime" => pair.switch().map(drop),
-        "level" => pair.choose(&["trace", "info", "warn", "err", "fatal"].map(|level| (level, ()))),
-        "compress" if !pair.switch()? => Ok(()),
-        _ => Err(pair.unknown()),
-    })?;
-    Ok(LogRequest { file, has_transcript })
 }

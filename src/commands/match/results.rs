@@ -1,118 +1,221 @@
-//! How a match stands: a verdict for two engines, a ranking and a crosstable for more.
+//! How a match stands: a verdict for two engines, ratings and a crosstable for more.
 
 use anyhow::Result;
 use plyometer_arena::{Outcome, Scoreboard, Tournament};
-use plyometer_stats::{Decision, LlrPath, Score, Trinomial};
+use plyometer_stats::ratings::Settings;
+use plyometer_stats::{Decision, LlrPath, Score};
 use serde_json::{Value, json};
 
+use super::conditions::conditions;
+use super::dialect::Dialect;
 use super::request::Request;
-use crate::console::say;
-use crate::report::{Page, Table};
-use crate::report::{Verdict, ranking, score_line};
+use crate::console::{note, say};
+use crate::report::{Conditions, Page, RatingList, Repeats, Verdict, ranking, score_line};
 
 pub struct Standings<'a> {
-    request: &'a Request<'a>,
-    names: Vec<&'a str>,
+    pub request: &'a Request<'a>,
+    pub tournament: &'a Tournament,
+    pub names: Vec<&'a str>,
+    pub conditions: Conditions,
     pub scoreboard: Scoreboard<'a>,
-    path: LlrPath,
+    /// What the engines said against their options, which bears on every game.
+    pub setup_warnings: Vec<String>,
+    /// Whether the LLR has reached a bound.
     pub is_decided: bool,
+    path: LlrPath,
 }
 
 impl<'a> Standings<'a> {
     pub fn new(request: &'a Request, tournament: &'a Tournament) -> Self {
+        let pairs = !request.ignores_pairs && request.dialect != Some(Dialect::Cutechess);
         Self {
             request,
+            tournament,
             names: tournament.entrants.iter().map(|engine| &*engine.name).collect(),
-            scoreboard: Scoreboard::new(
-                tournament,
-                !request.ignores_pairs && !request.cutechess_output,
-            ),
-            path: LlrPath::default(),
+            conditions: conditions(request, tournament),
+            scoreboard: Scoreboard::new(tournament, pairs),
+            setup_warnings: Vec::new(),
             is_decided: false,
+            path: LlrPath::default(),
         }
     }
 
     pub fn record(&mut self, outcome: Outcome) {
-        let pairs_before = self.score().pairs;
+        let before = self.score();
         self.scoreboard.record(outcome);
         let score = self.score();
-        if !self.scoreboard.counts_pairs() || score.pairs != pairs_before {
+        let has_grown = match self.scoreboard.counts_pairs() {
+            true => score.pairs != before.pairs,
+            false => score.games != before.games,
+        };
+        if has_grown {
             self.path.record(score);
             let decision = self.request.sprt.map(|sprt| sprt.decide(sprt.llr(score)));
             self.is_decided = decision.is_some_and(|decision| decision != Decision::Continue);
         }
     }
 
-    fn score(&self) -> Score {
-        self.scoreboard.total(0)
+    /// The first engine's score, without repeated games.
+    pub fn score(&self) -> Score {
+        self.scoreboard.evidence().total(0)
     }
 
     fn is_duel(&self) -> bool {
         self.names.len() == 2
     }
 
-    /// The first engine's score in a line.
+    /// The first engine's score in a line, or the ratings of more than two.
     pub fn summary(&self) -> String {
-        format!("{} {}", self.names[0], score_line(self.score(), self.request.sprt))
+        let line = match self.is_duel() {
+            true => format!("{} {}", self.names[0], score_line(self.score(), self.request.sprt)),
+            false => self.ratings().line(),
+        };
+        match self.scoreboard.evidence().repeats_left_out {
+            0 => line,
+            repeats => format!("{line} (repeats left out: {repeats})"),
+        }
     }
 
     pub fn interim(&self) -> String {
         let played = self.scoreboard.played();
-        match self.is_duel() {
-            true => format!("After {played} games: {}", self.summary()),
-            false => format!("After {played} games:\n{}", self.ranking()),
+        match self.request.dialect {
+            Some(dialect) => dialect.results(self, None),
+            None if self.is_duel() => format!("After {played} games: {}", self.summary()),
+            None => format!("After {played} games:\n{}", self.ratings().table(usize::MAX)),
         }
     }
 
-    /// The line that scripts written for Cute Chess look for.
-    pub fn cutechess_line(&self) -> Option<String> {
-        let games = self.score().games;
-        let Trinomial { wins, losses, draws } = games;
-        let (share, total) = (games.estimate().score?, games.total());
-        let [first, second] = self.names[..] else { return None };
-        Some(format!(
-            "Score of {first} vs {second}: {wins} - {losses} - {draws}  [{share:.3}] {total}"
-        ))
+    fn ratings(&self) -> RatingList<'_> {
+        RatingList::new(&self.names, &self.scoreboard.evidence().crosstable, Settings::default())
+    }
+
+    fn verdict(&self) -> Verdict {
+        let (Request { sprt, priors, .. }, evidence) = (self.request, self.scoreboard.evidence());
+        let verdict = match self.names[..] {
+            [first, second] => Verdict::new([first, second], self.score(), *sprt, priors, None),
+            _ => Verdict::against_field(self.names[0], self.score(), None, priors, None),
+        };
+        let mut forfeits = [0; 2];
+        for (&(loser, winner), count) in &evidence.forfeits {
+            forfeits[usize::from(loser != 0)] += if loser.min(winner) == 0 { *count } else { 0 };
+        }
+        let (counted, left_out) = (evidence.repeats_counted, evidence.repeats_left_out);
+        let repeats =
+            if self.is_duel() { Repeats { counted, left_out } } else { Repeats::default() };
+        verdict
+            .with_conditions(self.conditions.clone())
+            .with_forfeits(forfeits)
+            .with_repeats(repeats)
+    }
+
+    /// The warnings that neither a verdict nor the ratings give.
+    fn warnings(&self) -> Vec<String> {
+        let mut warnings = self.setup_warnings.clone();
+        let (played, distinct) = (self.scoreboard.played(), self.distinct_games());
+        let forfeits: u64 = self.scoreboard.forfeits().map(|(_, _, count)| count).sum();
+        if !self.is_duel() && distinct < played {
+            warnings.push(format!(
+                "Only {distinct} of {played} games are distinct, and the ratings leave out repeats."
+            ));
+        }
+        if !self.is_duel() && forfeits > 0 {
+            warnings.push(format!(
+                "Forfeits decided {forfeits} of {played} games, and count in the ratings."
+            ));
+        }
+        warnings
+    }
+
+    fn distinct_games(&self) -> u64 {
+        let evidence = self.scoreboard.evidence();
+        self.scoreboard.played() - evidence.repeats_counted - evidence.repeats_left_out
     }
 
     /// Prints the results, and writes their page.
     pub fn publish(&self, seconds: f64, is_complete: bool) -> Result<()> {
-        let Request { sprt, priors, output, .. } = self.request;
-        let opponent = if self.is_duel() { self.names[1] } else { "the field" };
-        let verdict = Verdict::new([self.names[0], opponent], self.score(), *sprt, priors, None);
+        let verdict = self.verdict();
+        let print = || match self.request.dialect {
+            Some(dialect) => self.print_as(dialect, &verdict),
+            None => self.print(&verdict),
+        };
         let json = || {
-            let mut value = verdict.json();
-            value["games"] = json!(self.scoreboard.played());
-            value["complete"] = json!(is_complete);
-            value["seconds"] = json!(seconds);
-            value["seed"] = json!(self.request.seed);
-            value["endings"] = self.endings().into_iter().collect();
-            value["standings"] = self.ranked().into_iter().map(|at| self.engine_json(at)).collect();
+            let mut value = self.json(&verdict);
+            (value["complete"], value["seconds"]) = (json!(is_complete), json!(seconds));
             value
         };
-        output.deliver(|| self.print(&verdict), json, || self.page(&verdict, is_complete)).map(drop)
+        self.request.output.deliver(print, json, || self.page(&verdict, is_complete)).map(drop)
+    }
+
+    fn json(&self, verdict: &Verdict) -> Value {
+        let (mut value, played) = (verdict.json(), self.scoreboard.total(0));
+        // The counts are of all games, and only the figures that follow from them leave out repeats.
+        value["games"] = json!(self.scoreboard.played());
+        value["distinct_games"] = json!(self.distinct_games());
+        value["repeats_left_out"] = json!(self.scoreboard.evidence().repeats_left_out);
+        value["wins"] = json!(played.games.wins);
+        value["losses"] = json!(played.games.losses);
+        value["draws"] = json!(played.games.draws);
+        value["pairs"] = json!(played.is_paired().then_some(played.pairs));
+        value["seed"] = json!(self.request.seed);
+        value["endings"] = self.endings().into_iter().collect();
+        value["standings"] = self.ranked().into_iter().map(|at| self.engine_json(at)).collect();
+        let own = value["warnings"].as_array().filter(|_| self.is_duel()).into_iter().flatten();
+        value["warnings"] =
+            self.warnings().into_iter().map(Value::from).chain(own.cloned()).collect();
+        self.ratings().add_to_json(&mut value);
+        value
     }
 
     fn print(&self, verdict: &Verdict) {
         say!();
-        match self.is_duel() {
-            true => verdict.print(),
-            false => say!("{}\n\n{}", self.ranking(), self.crosstable()),
-        }
         let counts: Vec<_> =
             self.endings().iter().map(|(how, count)| format!("{count} {how}")).collect();
-        if !counts.is_empty() {
-            say!("\nEndings: {}.", counts.join(", "));
+        let endings = (self.request.verbose && !counts.is_empty())
+            .then(|| format!("Endings: {}.", counts.join(", ")));
+        let lines: Vec<_> = endings.into_iter().chain(self.forfeits()).collect();
+        if !lines.is_empty() {
+            say!("{}\n", lines.join("\n"));
         }
-        self.forfeits().for_each(|line| say!("{line}"));
+        self.warnings().iter().for_each(|warning| note!("warning: {warning}"));
+        if self.is_duel() {
+            if self.request.verbose {
+                verdict.print_details();
+            }
+            return verdict.print();
+        }
+        self.ratings().print(usize::MAX);
+        say!();
+        match self.request.verbose {
+            true => self.conditions.print(),
+            false => say!("Setup: {}", self.conditions.line().unwrap_or_default()),
+        }
+    }
+
+    fn print_as(&self, dialect: Dialect, verdict: &Verdict) {
+        let warnings = &self.json(verdict)["warnings"];
+        for warning in warnings.as_array().into_iter().flatten().filter_map(Value::as_str) {
+            note!("warning: {warning}");
+        }
+        let sprt = self.request.sprt.filter(|_| verdict.doubt().is_none());
+        let decision = sprt.map(|sprt| sprt.decide(sprt.llr(self.score())));
+        let lines = dialect.score(self).into_iter().chain([dialect.results(self, decision)]);
+        let lines = lines.chain(self.forfeits()).chain(self.is_duel().then(|| verdict.sentence()));
+        lines.for_each(|line| say!("{line}"));
+        say!("Finished match");
     }
 
     fn page(&self, verdict: &Verdict, is_complete: bool) -> Page {
         let mut page = match self.is_duel() {
             true => verdict.page(&self.path, &self.endings()),
-            false => self.tournament_page(),
+            false => {
+                let mut page = self.ratings().page();
+                let endings = self.endings().into_iter().map(|(how, count)| (how, count as f64));
+                page.shares("How the games ended", &Vec::from_iter(endings));
+                self.conditions.add_to(&mut page);
+                page
+            }
         };
-        self.forfeits().for_each(|line| _ = page.warning(&line));
+        self.warnings().into_iter().chain(self.forfeits()).for_each(|line| _ = page.warning(&line));
         if !is_complete {
             page.warning("The match was stopped before its end.");
         }
@@ -129,43 +232,13 @@ impl<'a> Standings<'a> {
         })
     }
 
-    fn tournament_page(&self) -> Page {
-        let mut page = Page::new(&format!("A tournament of {} engines", self.names.len()));
-        let (leader, played) = (self.names[self.ranked()[0]], self.scoreboard.played());
-        page.lead(&format!("After {played} games, no engine scores better than {leader}."));
-        page.table(&self.ranking()).paragraph("Each Elo is against that engine's opponents.");
-        page.heading("Crosstable").table(&self.crosstable());
-        let endings: Vec<_> = self.endings().into_iter().map(|(how, n)| (how, n as f64)).collect();
-        page.shares("How the games ended", &endings);
-        page
-    }
-
-    fn ranked(&self) -> Vec<usize> {
-        let share = |&engine: &usize| self.scoreboard.total(engine).games.estimate().score;
+    /// The engines by their share of the points.
+    pub fn ranked(&self) -> Vec<usize> {
+        let share = |engine| self.scoreboard.total(engine).games.estimate().score.unwrap_or(-1.0);
+        let shares: Vec<_> = (0..self.names.len()).map(share).collect();
         let mut order: Vec<usize> = (0..self.names.len()).collect();
-        order.sort_by(|a, b| share(b).unwrap_or(-1.0).total_cmp(&share(a).unwrap_or(-1.0)));
+        order.sort_by(|&a, &b| shares[b].total_cmp(&shares[a]));
         order
-    }
-
-    fn ranking(&self) -> Table {
-        let standing = |engine: usize| (self.names[engine], self.scoreboard.total(engine));
-        ranking::table(self.ranked().into_iter().map(standing))
-    }
-
-    fn crosstable(&self) -> Table {
-        let order = self.ranked();
-        let names = order.iter().map(|&engine| self.names[engine]);
-        let mut table = Table::new(["Points against"].into_iter().chain(names));
-        for &engine in &order {
-            let cells = order.iter().map(|&opponent| {
-                match self.scoreboard.between(engine, opponent).games {
-                    games if games.total() == 0 => "-".to_owned(),
-                    games => format!("{}/{}", ranking::points(games), games.total()),
-                }
-            });
-            table.row([self.names[engine].to_owned()].into_iter().chain(cells));
-        }
-        table
     }
 
     fn engine_json(&self, engine: usize) -> Value {

@@ -1,85 +1,78 @@
-//! Turns a request into a tournament, and says what was assumed on the way.
+//! Turns a request into a tournament, and checks the files that it will write.
 
-use std::num::{NonZeroU32, NonZeroUsize};
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
 use std::{env, mem};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use plyometer_arena::{
-    EngineConfig, Ledger, Openings, Schedule, TablebaseRule, TimeControl, Tournament,
+    EngineConfig, Openings, Schedule, TablebaseRule, TimeControl, Tournament, processors,
 };
 
-use super::engines;
-use super::request::{BookRequest, Request, TablebaseRequest};
-use crate::console::engines::{warn_of_crowding, warn_of_skipped};
-use crate::console::flags::{cores, fresh_seed};
-use crate::console::note;
+use super::keys::BookRequest;
+use super::request::{Request, TablebaseRequest};
+use crate::console::engines::{files_of, warn_of_crowding, warn_of_skipped};
+use crate::console::flags::cores;
+use crate::console::{FileKind, note, prepare_outputs};
 
 const MAX_CONCURRENCY: i64 = 1024;
-const GENERATED_PLIES: usize = 8;
-const TWO: NonZeroU32 = NonZeroU32::new(2).unwrap();
-const SELF_PLAY_ROUNDS: NonZeroU32 = NonZeroU32::new(20).unwrap();
-const SPRT_ROUNDS: NonZeroU32 = NonZeroU32::new(500_000).unwrap();
+pub const GENERATED_PLIES: usize = 8;
 
-/// Afterwards `request.seed` is the seed in use, or none if nothing is random.
-pub fn tournament(request: &mut Request) -> Result<Tournament> {
-    let engines = engines::configs(&request.engines, &request.each)?;
-    if let Some(sprt) = request.sprt {
-        ensure!(engines.len() == 2, "-sprt compares two engines, not {}", engines.len());
-        if !request.has_sprt_model {
-            note!("Assumed, as in fastchess: the SPRT's bounds are {} Elo (model=).", sprt.model());
-        }
-    }
+/// Afterwards `request.book` is the book in use, and `request.seed` is `seed` if that is random.
+pub fn tournament(
+    request: &mut Request,
+    engines: Vec<EngineConfig>,
+    schedule: Schedule,
+    seed: u64,
+) -> Result<Tournament> {
     let concurrency = concurrency(request, &engines)?;
-    let mut tournament = Tournament::new(engines, schedule(request), openings(request)?);
+    let affinity = affinity(request, &engines, concurrency)?;
+    let mut tournament = Tournament::new(engines, schedule, openings(request, seed)?);
     tournament.adjudication = mem::take(&mut request.adjudication);
     tournament.adjudication.tablebase = tablebase(&request.tablebase)?;
     tournament.style = mem::take(&mut request.style);
-    tournament.concurrency = concurrency;
-    tournament.pause = request.pause;
-    tournament.patience = request.timeouts;
-    warn_of_repeats(&tournament);
+    (tournament.concurrency, tournament.affinity) = (concurrency, affinity);
+    (tournament.pause, tournament.patience) = (request.pause, request.timeouts);
     Ok(tournament)
 }
 
-fn schedule(request: &Request) -> Schedule {
-    let games = request.games.or(request.repeat).unwrap_or(TWO);
-    let (default_rounds, why) = match request.sprt {
-        _ if games > TWO && request.games.is_some() => (NonZeroU32::MIN, "as in Cute Chess"),
-        Some(_) => (SPRT_ROUNDS, "so that the SPRT can decide"),
-        None if request.engines.is_empty() => (SELF_PLAY_ROUNDS, "for a short demonstration"),
-        None => (TWO, "as in fastchess"),
-    };
-    if request.rounds.is_none() {
-        note!("Assumed, {why}: -rounds {default_rounds}.");
-    }
-    if request.games.is_none() {
-        note!("Assumed, as in fastchess: {games} games a round (-games), on the same opening.");
-    } else if request.repeat.is_none() && games > NonZeroU32::MIN {
-        note!("Assumed, as in fastchess: each opening is played twice (-repeat).");
-    }
-    let mut schedule = Schedule::pairs(request.rounds.unwrap_or(default_rounds));
-    schedule.games = games;
-    schedule.repeat = request.repeat.unwrap_or(TWO);
-    schedule.gauntlet_seeds = request.is_gauntlet.then(|| request.seeds.unwrap_or(NonZeroU32::MIN));
-    schedule.policy = request.book.as_ref().map(|book| book.policy).unwrap_or_default();
-    schedule.swap = !request.no_swap;
-    schedule.reverse = request.reverse;
-    schedule
+/// Checks the outputs of the request and the command's `own` against each other and all inputs.
+pub fn check_files(
+    request: &Request,
+    engines: &[EngineConfig],
+    own_input: Option<&Path>,
+    own: &[(FileKind, Option<&Path>)],
+) -> Result<()> {
+    let Request { files, output, log, book, .. } = request;
+    let mut outputs = vec![
+        (FileKind::Page, output.html.as_deref()),
+        (FileKind::Pgn, files.pgn.as_ref().map(|file| &*file.path)),
+        (FileKind::Epd, files.epd.as_ref().map(|file| &*file.path)),
+        (FileKind::Text, log.as_ref().map(|log| &*log.file.path)),
+    ];
+    // Engines may share a file for their stderr.
+    let mut shared: Vec<_> = engines.iter().map(|engine| engine.stderr.as_deref()).collect();
+    shared.sort();
+    shared.dedup();
+    outputs.extend(shared.into_iter().map(|path| (FileKind::Text, path)));
+    outputs.splice(..0, own.iter().copied());
+    let engine_files: Vec<_> = engines.iter().flat_map(files_of).collect();
+    let book = book.as_ref().and_then(|book| book.file.as_deref());
+    prepare_outputs(
+        engine_files.iter().map(PathBuf::as_path).chain(book).chain(own_input),
+        &outputs,
+    )
 }
 
-fn openings(request: &mut Request) -> Result<Openings> {
-    let book = match request.book.take() {
-        Some(book) => book,
-        None if request.engines.is_empty() => BookRequest::default(),
-        None if request.chess960 => BookRequest { plies: Some(0), ..BookRequest::default() },
-        None => {
-            request.seed = None;
-            return Ok(Openings::start_position());
-        }
-    };
-    let is_random = book.is_shuffled || book.file.is_none();
-    request.seed = is_random.then(|| seed(request));
-    let seed = request.seed.unwrap_or_default();
+fn openings(request: &mut Request, seed: u64) -> Result<Openings> {
+    if request.book.is_none() && (request.engines.is_empty() || request.chess960) {
+        let plies = (!request.engines.is_empty()).then_some(0);
+        request.book = Some(BookRequest { plies, ..BookRequest::default() });
+    }
+    let is_random =
+        request.book.as_ref().is_some_and(|book| book.is_shuffled || book.file.is_none());
+    request.seed = is_random.then_some(seed);
+    let Some(book) = &request.book else { return Ok(Openings::start_position()) };
     let mut openings = match &book.file {
         Some(path) => {
             let plies = book.plies.unwrap_or(usize::MAX);
@@ -97,12 +90,6 @@ fn openings(request: &mut Request) -> Result<Openings> {
     Ok(openings)
 }
 
-/// A match that chose its own seed resumes with the same.
-fn seed(request: &Request) -> u64 {
-    let stored = || Ledger::stored_notes(request.files.state.as_ref()?)?["seed"].as_u64();
-    request.seed.or_else(stored).unwrap_or_else(fresh_seed)
-}
-
 fn concurrency(request: &Request, engines: &[EngineConfig]) -> Result<NonZeroUsize> {
     let boards = match request.concurrency.unwrap_or(1) {
         spared @ ..=0 => (cores().get() as i64 + spared).max(1),
@@ -117,30 +104,42 @@ fn concurrency(request: &Request, engines: &[EngineConfig]) -> Result<NonZeroUsi
     Ok(boards)
 }
 
+/// Each board gets as many processors as its engines use at once.
+fn affinity(
+    request: &Request,
+    engines: &[EngineConfig],
+    boards: NonZeroUsize,
+) -> Result<Vec<Vec<usize>>> {
+    let Some(listed) = &request.affinity else { return Ok(Vec::new()) };
+    let Ok(available) = processors() else {
+        note!("warning: -use-affinity: this system cannot pin engines");
+        return Ok(Vec::new());
+    };
+    if let Some(missing) = listed.iter().find(|number| !available.contains(number)) {
+        bail!("-use-affinity: processor {missing} is not available");
+    }
+    let chosen = if listed.is_empty() { &available } else { listed };
+    let threads = |engine: &EngineConfig| engine.option("Threads")?.parse::<u16>().ok();
+    let most = usize::from(engines.iter().filter_map(threads).fold(1, u16::max));
+    let each = if engines.iter().any(|engine| engine.ponder) { 2 * most } else { most };
+    let (needed, found) = (boards.get() * each, chosen.len());
+    ensure!(
+        needed <= found,
+        "-use-affinity: these games need {needed} processors, and have {found}"
+    );
+    Ok(chosen.chunks(each).take(boards.get()).map(<[usize]>::to_vec).collect())
+}
+
 fn tablebase(request: &TablebaseRequest) -> Result<Option<TablebaseRule>> {
     let Some(directories) = request.directories else { return Ok(None) };
     // Cute Chess separates them by semicolons on every system.
     let paths = directories.split(';').filter(|part| !part.is_empty()).flat_map(env::split_paths);
     let mut rule = TablebaseRule::open(paths).with_context(|| format!("-tb {directories}"))?;
+    rule.skipped().iter().for_each(|error| note!("warning: {error}, so this table is left out"));
     if let Some(most) = request.max_pieces {
         rule.max_pieces = rule.max_pieces.min(most.get() as usize);
     }
     rule.ignore_fifty_moves = request.ignores_fifty_moves;
     (rule.wins, rule.draws) = (!request.plays_on_wins, !request.plays_on_draws);
     Ok(Some(rule))
-}
-
-/// Repeated games are not independent, so they make every interval too narrow.
-fn warn_of_repeats(tournament: &Tournament) {
-    let needed = tournament.opening_count();
-    match tournament.openings.count() {
-        Some(1) if needed > 1 => note!(
-            "warning: all games have one opening, so they may repeat; \
-             give `-openings file=BOOK` or `-openings generate`"
-        ),
-        Some(count) if (count as u64) < needed => {
-            note!("warning: the book starts over after its {count} openings");
-        }
-        _ => {}
-    }
 }

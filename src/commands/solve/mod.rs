@@ -9,10 +9,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 use plyometer_arena::solve::{Suite, Worksheet};
-use plyometer_arena::{CommandLine, EngineConfig, Event, Limits, TimeControl};
+use plyometer_arena::{CommandLine, EngineConfig, Limits, TimeControl, Update};
 
 use crate::console::engines::{
-    discard_state, file_name, own_program, warn_of_crowding, warn_of_skipped,
+    discard_state, file_name, files_of, own_program, warn_of_crowding, warn_of_skipped,
 };
 use crate::console::flags::Threads;
 use crate::console::{
@@ -81,8 +81,9 @@ impl Args {
             (FileKind::Table("id,"), self.csv.as_deref()),
             (FileKind::Page, self.output.html.as_deref()),
         ];
-        prepare_outputs([&*self.suite], &outputs)?;
         let engine = self.config()?;
+        let inputs: Vec<_> = files_of(&engine).chain([self.suite.clone()]).collect();
+        prepare_outputs(inputs.iter().map(PathBuf::as_path), &outputs)?;
         let new_state = self.state.as_deref().filter(|path| !path.exists());
         let mut sheet = Worksheet::open(&suite, &engine, self.state.as_deref())?;
 
@@ -93,7 +94,6 @@ impl Args {
             discard_state(new_state);
             return outcome.map(|()| Outcome::Success);
         }
-        // The table comes first, since a closed pipe ends the program.
         let tabled =
             self.csv.iter().filter(|_| done > 0).try_for_each(|path| sheet.write_csv(path));
         let results = Results::new(&engine.name, &sheet, skipped.count);
@@ -133,10 +133,11 @@ impl Args {
         }
         warn_of_crowding(self.threads.count(), "engines");
         let progress = Progress::start();
-        let listen = |event| {
-            match event {
-                Event::Warning(warning) => progress.suspend(|| note!("warning: {warning}")),
-                Event::Finished(attempt) => {
+        let listen = |update| {
+            match update {
+                Update::Warning(warning) => progress.suspend(|| note!("warning: {warning}")),
+                Update::Note(text) => progress.suspend(|| note!("{text}")),
+                Update::Finished(attempt) => {
                     if let Err(error) = sheet.record(&attempt) {
                         return ControlFlow::Break(error);
                     }
@@ -149,12 +150,13 @@ impl Args {
                         progress.suspend(|| say!("{}", results::line(problem, &attempt)));
                     }
                 }
+                _ => {}
             }
             progress.report(tally.positions, total, || format!("{} solved", tally.solved));
             ControlFlow::Continue(())
         };
         let (indices, stop) = (remaining.into_iter(), stop_on_interrupt());
-        let failure = suite.solve(engine, indices, self.threads.count(), stop, listen)?;
+        let failure = suite.run(engine, indices, self.threads.count(), stop, listen)?;
         Ok(failure.map_or_else(|| sheet.sync(), Err)?)
     }
 }
