@@ -34,6 +34,7 @@ fn parse(words: &[String]) -> Result<(), clap::Error> {
     let invalid = |error| clap::Error::raw(ErrorKind::InvalidValue, format!("{error:#}"));
     match Cli::try_parse_from(arguments(words.iter().map(OsString::from).collect())) {
         Ok(Cli { command: Some(Command::Match(args)) }) => args.check().map_err(invalid),
+        Ok(Cli { command: Some(Command::Tune(args)) }) => args.check().map_err(invalid),
         Err(error) if error.use_stderr() => Err(error),
         _ => Ok(()),
     }

@@ -69,6 +69,7 @@ pub mod solve;
 mod tablebase;
 pub mod tally;
 mod tournament;
+pub mod tune;
 pub mod usage;
 mod watchdog;
 

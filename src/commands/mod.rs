@@ -19,6 +19,7 @@ mod solve;
 mod stats;
 mod train;
 mod tunables;
+mod tune;
 
 use clap::CommandFactory;
 
@@ -35,6 +36,7 @@ pub enum Command {
     Perftree(perftree::Args),
     Estimate(estimate::Args),
     Match(r#match::Args),
+    Tune(tune::Args),
     Solve(Box<solve::Args>),
     Stats(Box<stats::Args>),
     Plan(Box<plan::Args>),
@@ -59,6 +61,7 @@ impl Command {
             Self::Perftree(args) => perftree::run(args),
             Self::Estimate(args) => estimate::run(&args),
             Self::Match(args) => r#match::run(&args),
+            Self::Tune(args) => tune::run(&args),
             Self::Solve(args) => args.run(),
             Self::Stats(args) => args.run(),
             Self::Plan(args) => args.run(),

@@ -12,3 +12,4 @@ mod resume;
 mod runners;
 mod solve;
 mod support;
+mod tune;
