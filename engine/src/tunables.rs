@@ -1,58 +1,30 @@
 //! Every tunable number of the search. Each is a constant, or with the `tune` feature a UCI option.
 
-use std::ops::RangeInclusive;
-use std::sync::atomic::{AtomicI32, Ordering};
+use std::sync::LazyLock;
 
-/// A number of the search. Which ones exist changes with the search, from release to release.
-#[derive(Debug)]
-pub struct Tunable {
-    /// Its name, which is also its UCI option's.
-    pub name: &'static str,
-    /// The value that play uses.
-    pub default: i32,
-    /// The values worth trying.
-    pub range: RangeInclusive<i32>,
-    value: AtomicI32,
-}
+pub use plyometer_timeman::Tunable;
 
-impl Tunable {
-    pub(crate) fn set(&self, value: i32) {
-        self.value.store(value, Ordering::Relaxed);
-    }
-}
-
-macro_rules! tunables {
-    ($($name:ident = $default:literal in $min:literal..=$max:literal;)*) => {
-        #[allow(non_camel_case_types)]
-        enum Index { $($name),* }
-
-        $(
-            #[inline(always)]
-            pub(crate) fn $name() -> i32 {
-                if cfg!(feature = "tune") {
-                    ALL[Index::$name as usize].value.load(Ordering::Relaxed)
-                } else {
-                    $default
-                }
-            }
-        )*
-
-        static ALL: [Tunable; [$($default),*].len()] = [$(Tunable {
-            name: stringify!($name),
-            default: $default,
-            range: $min..=$max,
-            value: AtomicI32::new($default),
-        }),*];
-    };
-}
-
-/// The whole table.
+/// The search's numbers, then the clock policy's.
 pub fn all() -> &'static [Tunable] {
+    static ALL: LazyLock<Vec<Tunable>> =
+        LazyLock::new(|| [TABLE, plyometer_timeman::tunables()].concat());
     &ALL
 }
 
 // Margins are in evaluation units, depths in plies, and reductions in 1024ths of a ply.
-tunables! {
+plyometer_timeman::tunables! {
+    see_pawn = 100 in 70..=150;
+    see_knight = 320 in 250..=450;
+    see_bishop = 330 in 250..=450;
+    see_rook = 510 in 400..=750;
+    see_queen = 970 in 800..=1400;
+    // The evaluation fades to nothing over this many plies without progress.
+    fading_plies = 200 in 130..=400;
+    // An entry loses the worth of this many plies with each search that passes.
+    tt_age_plies = 4 in 1..=10;
+    // A result replaces its own position's entry unless it is this much shallower.
+    tt_overwrite_slack = 4 in 1..=8;
+
     aspiration_depth = 4 in 2..=8;
     aspiration_margin = 16 in 5..=60;
     fail_low_expected_fall = 30 in 0..=80;

@@ -3,19 +3,15 @@
 use std::num::NonZeroU32;
 use std::time::Duration;
 
-/// The moves that the clock is spread over when no control is in sight.
-const HORIZON: u32 = 22;
-/// The moves whose overhead is then held in reserve, so that a very long game can still be finished.
+use crate::tuned::{self, percent};
+
+/// The moves whose overhead is held in reserve, so that a very long game can still be finished.
 const OVERHEAD_HORIZON: u32 = 30;
 /// Once only that reserve is left, a move gets one part in this many.
 const SMALLEST_SHARE: u32 = 300;
 /// A distant control is planned as if it were this near, since early moves matter more.
 const LONGEST_PERIOD: u32 = 32;
-/// The rest of the increment builds a cushion against lag.
-const INCREMENT_SPENT: f64 = 0.8;
-const HARD_LIMIT_IN_TARGETS: u32 = 5;
-/// The most of the clock that one move may take, in general and just before it is refilled.
-const LARGEST_BITE: f64 = 0.5;
+/// The most of the clock that one move may take just before it is refilled.
 const LARGEST_LAST_BITE: f64 = 0.75;
 /// From this many moves before a control, a falling score earns less extra time.
 const CONTROL_NEAR: u32 = 5;
@@ -46,15 +42,22 @@ impl Budget {
     /// The budget under a running clock. `overhead` is the time lost on each move outside the search.
     pub fn from_clock(clock: Clock, overhead: Duration) -> Self {
         let moves_to_go = clock.moves_to_go.map(NonZeroU32::get);
-        let moves = moves_to_go.map_or(HORIZON, |moves| moves.min(LONGEST_PERIOD) + 1);
+        let moves =
+            moves_to_go.map_or(tuned::tm_horizon() as u32, |moves| moves.min(LONGEST_PERIOD) + 1);
         let usable = clock.remaining.saturating_sub(overhead);
         let later_moves = if moves_to_go.is_some() { moves - 1 } else { OVERHEAD_HORIZON };
         let reserve = overhead.saturating_sub(clock.increment).saturating_mul(later_moves);
         let share = (usable.saturating_sub(reserve) / moves).max(usable / SMALLEST_SHARE);
-        let target = share.saturating_add(clock.increment.mul_f64(INCREMENT_SPENT));
+        let target =
+            share.saturating_add(clock.increment.mul_f64(percent(tuned::tm_increment_percent())));
 
-        let bite = if moves_to_go == Some(1) { LARGEST_LAST_BITE } else { LARGEST_BITE };
-        let hard_limit = target.saturating_mul(HARD_LIMIT_IN_TARGETS).min(usable.mul_f64(bite));
+        let bite = if moves_to_go == Some(1) {
+            LARGEST_LAST_BITE
+        } else {
+            percent(tuned::tm_largest_bite_percent())
+        };
+        let hard_limit =
+            target.saturating_mul(tuned::tm_hard_limit_targets() as u32).min(usable.mul_f64(bite));
         let distance = moves_to_go.map_or(CONTROL_NEAR, |moves| moves.min(CONTROL_NEAR));
         let extension = f64::from(distance) / f64::from(CONTROL_NEAR);
         Self { target: target.min(hard_limit), hard_limit, extension, is_fixed: false }

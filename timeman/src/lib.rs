@@ -27,8 +27,16 @@ mod budget;
 mod manager;
 mod policy;
 mod record;
+mod tunable;
+mod tuned;
 
 pub use budget::{Budget, Clock};
 pub use manager::{Experience, Iteration, Manager, Root};
 pub use policy::Policy;
 pub use record::{IterationRecord, Record, Stop};
+pub use tunable::Tunable;
+
+/// The clock policy's numbers.
+pub fn tunables() -> &'static [Tunable] {
+    tuned::TABLE
+}

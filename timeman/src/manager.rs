@@ -3,25 +3,14 @@
 use std::time::Duration;
 
 use crate::branching::BranchingFactor;
+use crate::tuned::{self, percent};
 use crate::{Budget, IterationRecord, Policy, Record, Stop};
 
-/// The share of an iteration that passes before its first root move has a result.
-const FIRST_RESULT_SHARE: f64 = 0.6;
-/// An iteration under way may pass the allowed time by this factor, as finishing it is cheap.
-const OVERRUN: f64 = 1.3;
-/// The share of the extension that a fall of the score earns, with a pawn at about 100.
-const ALARM: &Curve = &[(12.0, 0.0), (70.0, 1.0)];
 /// The iterations whose best score a fall is measured from.
 const REMEMBERED_SCORES: usize = 3;
-/// Scales the target by the iterations for which the best move has stood.
-const STABILITY_SCALE: &Curve = &[(0.0, 1.6), (10.0, 0.5)];
-/// Scales the target by the best move's share of the nodes. Against a deeper search, a move that
-/// takes under a third of them loses ten times as much as one that takes nearly all.
-const SHARE_SCALE: &Curve = &[(0.0, 2.3), (0.5, 1.7), (0.85, 0.95), (1.0, 0.37)];
-const LARGEST_SCALE: f64 = 3.0;
 
-/// Points that are joined by straight lines, and level beyond the ends.
-type Curve = [(f64, f64)];
+/// Percentages at points that are joined by straight lines, and level beyond the ends.
+type Curve = [(f64, i32)];
 
 /// The position to be searched.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,7 +91,7 @@ impl Manager {
         let prediction = self.learn_from(iteration);
         let (elapsed, target) =
             (iteration.elapsed.as_secs_f64(), self.budget.target().as_secs_f64());
-        let first_result_at = elapsed + FIRST_RESULT_SHARE * prediction;
+        let first_result_at = elapsed + percent(tuned::tm_first_result_percent()) * prediction;
         let has_had_enough = match self.policy {
             _ if self.budget.is_fixed => false,
             _ if self.root.moves <= 1 => return Some(Stop::Forced),
@@ -120,8 +109,10 @@ impl Manager {
         self.last_result_at = elapsed;
         let decides =
             self.policy == Policy::Adaptive && !self.budget.is_fixed && self.last.is_some();
-        (decides && elapsed.as_secs_f64() >= OVERRUN * self.allowed(best_score))
-            .then_some(Stop::RootMove)
+        (decides
+            && elapsed.as_secs_f64()
+                >= percent(tuned::tm_overrun_percent()) * self.allowed(best_score))
+        .then_some(Stop::RootMove)
     }
 
     /// Ends the search, and returns its record and what the next search should know.
@@ -174,8 +165,19 @@ impl Manager {
     fn allowed(&self, score: i32) -> f64 {
         let share = self.last.map_or(0.0, |iteration| iteration.best_move_share);
         let stable = self.iterations.iter().rev().take_while(|record| !record.best_move_changed);
-        let calm = read(STABILITY_SCALE, stable.count() as f64) * read(SHARE_SCALE, share);
-        let scale = (calm * (1.0 + self.budget.extension * self.alarm(score))).min(LARGEST_SCALE);
+        let by_stability =
+            [(0.0, tuned::tm_unstable_percent()), (10.0, tuned::tm_stable_percent())];
+        // Against a deeper search, a move that takes under a third of the nodes loses ten times as
+        // much as one that takes nearly all.
+        let by_share = [
+            (0.0, tuned::tm_share_0_percent()),
+            (0.5, tuned::tm_share_50_percent()),
+            (0.85, tuned::tm_share_85_percent()),
+            (1.0, tuned::tm_share_100_percent()),
+        ];
+        let calm = read(&by_stability, stable.count() as f64) * read(&by_share, share);
+        let scale = (calm * (1.0 + self.budget.extension * self.alarm(score)))
+            .min(percent(tuned::tm_largest_scale_percent()));
         (self.budget.target().as_secs_f64() * scale).min(self.budget.hard_limit().as_secs_f64())
     }
 
@@ -184,14 +186,15 @@ impl Manager {
         let recent =
             self.iterations.iter().rev().take(REMEMBERED_SCORES).map(|record| record.score);
         let expected = recent.chain(self.experience.score).max().unwrap_or(score);
-        read(ALARM, f64::from(expected) - f64::from(score))
+        let alarm = [(tuned::tm_alarm_start().into(), 0), (tuned::tm_alarm_full().into(), 100)];
+        read(&alarm, f64::from(expected) - f64::from(score))
     }
 }
 
 fn read(curve: &Curve, at: f64) -> f64 {
     let rise = |pair: &Curve| {
         let ((start, from), (end, to)) = (pair[0], pair[1]);
-        (to - from) * ((at - start) / (end - start)).clamp(0.0, 1.0)
+        percent(to - from) * ((at - start) / (end - start)).clamp(0.0, 1.0)
     };
-    curve[0].1 + curve.windows(2).map(rise).sum::<f64>()
+    percent(curve[0].1) + curve.windows(2).map(rise).sum::<f64>()
 }

@@ -66,6 +66,9 @@ pub enum ResourceError {
     /// The threads could not be started.
     #[error("cannot start the threads: {0}")]
     Threads(String),
+    /// A thread's history tables do not fit.
+    #[error("no memory for the threads' history")]
+    History,
 }
 
 /// Finds good moves, and remembers what it learned from one search to the next.

@@ -15,8 +15,6 @@ use crate::{eval, tunables as tuned};
 
 /// This near the fifty-move rule, a stored score may belong to a different clock.
 const TRUSTED_HALFMOVE_CLOCK: u16 = 90;
-/// The evaluation fades to nothing over this many plies without progress.
-const FADING_PLIES: i32 = 200;
 
 /// What a parent asks of a search.
 #[derive(Clone, Copy)]
@@ -230,8 +228,9 @@ impl Worker<'_> {
         if eval::is_sure(raw) {
             return StaticEval { raw, corrected: raw, expected: raw, keys, complexity: 0 };
         }
-        let freshness = FADING_PLIES - i32::from(position.halfmove_clock().min(100));
-        let corrected = Score::estimate(raw.units() * freshness / FADING_PLIES + correction);
+        let freshness = tuned::fading_plies() - i32::from(position.halfmove_clock().min(100));
+        let corrected =
+            Score::estimate(raw.units() * freshness / tuned::fading_plies() + correction);
         let expected = match entry {
             Some(TtEntry { score, bound, .. })
                 if mode.uses(Technique::HashCutoffs)

@@ -3,9 +3,18 @@
 use plyometer_movegen::cpu::Cpu;
 use plyometer_movegen::{Move, MoveKind, Position, Role};
 
+use crate::tunables as tuned;
+
 #[inline(always)]
 pub fn value(role: Role) -> i32 {
-    [100, 320, 330, 510, 970, 0][role.index()]
+    [
+        tuned::see_pawn(),
+        tuned::see_knight(),
+        tuned::see_bishop(),
+        tuned::see_rook(),
+        tuned::see_queen(),
+        0,
+    ][role.index()]
 }
 
 /// The material that `mv` wins before any reply.

@@ -12,16 +12,13 @@ use rayon::prelude::*;
 
 use crate::depth::{Depth, Ply};
 use crate::score::{Bound, Score};
+use crate::tunables as tuned;
 
 const SLOTS: usize = 3;
 const CHECK_BITS: usize = 21;
 const CHECK_MASK: u64 = (1 << CHECK_BITS) - 1;
 const GENERATIONS: u8 = 32;
 const NO_EVALUATION: i16 = i16::MIN;
-/// An entry loses the worth of this many plies with each search that passes.
-const PLIES_PER_GENERATION: i32 = 4;
-/// A result replaces its own position's entry unless it is this much shallower.
-const OVERWRITE_SLACK: i32 = 4;
 
 type Bucket = [AtomicU64; SLOTS + 1];
 
@@ -91,7 +88,7 @@ impl Packed {
 
     #[inline(always)]
     fn worth(self, generation: u8) -> i32 {
-        let worth = self.depth().plies() - PLIES_PER_GENERATION * self.age(generation);
+        let worth = self.depth().plies() - tuned::tt_age_plies() * self.age(generation);
         if self.0 == 0 { i32::MIN } else { worth }
     }
 
@@ -150,7 +147,7 @@ impl TranspositionTable {
     pub fn store(&self, key: Key, ply: Ply, mut entry: TtEntry) {
         let (bucket, generation) = (self.bucket(key), self.generation);
         let slot = if let Some((slot, old)) = find(bucket, key) {
-            let is_much_shallower = entry.depth + OVERWRITE_SLACK <= old.depth();
+            let is_much_shallower = entry.depth + tuned::tt_overwrite_slack() <= old.depth();
             if is_much_shallower && entry.bound != Bound::Exact && old.age(generation) == 0 {
                 return;
             }

@@ -58,9 +58,8 @@ pub struct ThreadData {
 
 impl ThreadData {
     pub fn new(evaluator: &Evaluator) -> Result<Self, ResourceError> {
-        let (history, corrections) = History::new()
-            .zip(CorrectionHistory::new())
-            .ok_or_else(|| ResourceError::Threads("no memory for their history".into()))?;
+        let (history, corrections) =
+            History::new().zip(CorrectionHistory::new()).ok_or(ResourceError::History)?;
         Ok(Self { history, corrections, evaluator: evaluator.clone() })
     }
 

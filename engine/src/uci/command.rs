@@ -1,8 +1,7 @@
 //! From a line of text to a command.
 
-use plyometer_files::MAX_LINE_BYTES;
-
 use super::go::{self, Go, Sampling};
+use super::refusal::Refusal;
 use crate::{Depth, bench};
 
 #[derive(Debug, PartialEq)]
@@ -15,7 +14,7 @@ pub enum Command {
         value: String,
     },
     /// Even an unreadable `position` must displace the previous one.
-    Position(Result<Setup, String>),
+    Position(Result<Setup, Refusal>),
     Go(Go),
     Perft(plyometer_perft::Depth),
     Estimate(Sampling),
@@ -26,7 +25,7 @@ pub enum Command {
     Display,
     Eval,
     Help,
-    Invalid(String),
+    Invalid(Refusal),
 }
 
 #[derive(Debug, PartialEq)]
@@ -66,15 +65,14 @@ impl Command {
                 _ => continue,
             });
         }
-        Some(Self::Invalid(format!("unknown command `{}`; try `help`", first_word(line).0)))
+        Some(Self::Invalid(Refusal::UnknownCommand(first_word(line).0.into())))
     }
 
     /// What becomes of a line that begins with `start` and is too long to read.
     pub fn overlong(start: &str) -> Self {
-        let reason = format!("the line is longer than {MAX_LINE_BYTES} bytes");
         match first_word(start.trim_start()).0 {
-            "position" => Self::Position(Err(reason)),
-            _ => Self::Invalid(reason),
+            "position" => Self::Position(Err(Refusal::LongLine)),
+            _ => Self::Invalid(Refusal::LongLine),
         }
     }
 }
@@ -87,7 +85,7 @@ fn first_word(text: &str) -> (&str, &str) {
 /// The value keeps its inner spaces, since it may be a path.
 fn parse_option(text: &str) -> Command {
     let ("name", mut rest) = first_word(text) else {
-        return Command::Invalid("expected `setoption name NAME value VALUE`".into());
+        return Command::Invalid(Refusal::Expected("`setoption name NAME value VALUE`"));
     };
     let mut name = Vec::new();
     while !rest.is_empty() {
@@ -101,14 +99,14 @@ fn parse_option(text: &str) -> Command {
     Command::SetOption { name: name.join(" "), value: rest.to_owned() }
 }
 
-fn parse_position(text: &str) -> Result<Setup, String> {
+fn parse_position(text: &str) -> Result<Setup, Refusal> {
     let mut words = text.split_whitespace();
     let head: Vec<_> = words.by_ref().take_while(|&word| word != "moves").collect();
     let fen = match head[..] {
         ["startpos"] => None,
-        ["startpos", extra, ..] => return Err(format!("expected `moves` before `{extra}`")),
+        ["startpos", extra, ..] => return Err(Refusal::ExpectedAt("`moves`", extra.into())),
         ["fen", ref fields @ ..] => Some(fields.join(" ")),
-        _ => return Err("expected `startpos` or `fen`".into()),
+        _ => return Err(Refusal::Expected("`startpos` or `fen`")),
     };
     Ok(Setup { fen, moves: words.map(str::to_owned).collect() })
 }
@@ -117,6 +115,6 @@ fn parse_bench(text: &str) -> Command {
     match text.parse() {
         _ if text.is_empty() => Command::Bench(bench::DEPTH),
         Ok(plies @ 1..) => Command::Bench(Depth::new(plies)),
-        _ => Command::Invalid(format!("bench takes a depth, not `{text}`")),
+        _ => Command::Invalid(Refusal::ExpectedAt("a depth for `bench`", text.into())),
     }
 }

@@ -10,6 +10,7 @@ use super::command::{Command, Setup};
 use super::go::Go;
 use super::input::Input;
 use super::options::{Effect, Options};
+use super::refusal::Refusal;
 use super::reply::{Output, Reply};
 use super::runner::{Job, Task};
 use crate::{Game, Signals};
@@ -35,7 +36,7 @@ pub struct Controller<'a, 'b> {
     runner: Sender<Job>,
     options: Options,
     /// The current game, or why the last `position` was refused.
-    game: Result<Game, String>,
+    game: Result<Game, Refusal>,
     pending: Vec<Pending>,
 }
 
@@ -82,7 +83,7 @@ impl<'a, 'b> Controller<'a, 'b> {
                 Ok(Effect::ClearHash) => self.queue(Task::Clear),
                 Ok(Effect::LoadNetwork(path)) => self.queue(Task::LoadNetwork(path)),
                 Ok(Effect::OpenTablebases(folders)) => self.queue(Task::OpenTablebases(folders)),
-                Err(reason) => self.output.notice(reason),
+                Err(reason) => self.output.refuse_option(reason),
             },
             Command::Position(setup) => self.set_position(setup),
             Command::Go(go) => self.go(&go, received),
@@ -137,15 +138,15 @@ impl<'a, 'b> Controller<'a, 'b> {
         if self.pending.is_empty() { self.queue(in_turn) } else { self.output.send(at_once) }
     }
 
-    fn set_position(&mut self, setup: Result<Setup, String>) {
+    fn set_position(&mut self, setup: Result<Setup, Refusal>) {
         self.game = setup.and_then(|Setup { fen, moves }| {
             let start = fen.map_or(Ok(Position::start()), |fen| {
                 Position::from_fen(&fen, self.options.variant)
             });
-            let mut game = Game::new(start.map_err(|error| error.to_string())?);
+            let mut game = Game::new(start?);
             for (number, text) in (1..).zip(&moves) {
                 let mv = game.position().board().parse_move(text);
-                game.play(mv.map_err(|error| format!("{error} (ply {number} of the list)"))?);
+                game.play(mv.map_err(|error| Refusal::Move(error, number))?);
             }
             Ok(game)
         });
@@ -155,13 +156,13 @@ impl<'a, 'b> Controller<'a, 'b> {
     /// The current position, or else a notice of why there is none.
     fn position(&self) -> Option<Position> {
         let refusal =
-            |reason: &&String| self.output.notice(format_args!("position refused: {reason}"));
+            |reason: &&Refusal| self.output.notice(format_args!("position refused: {reason}"));
         self.game.as_ref().inspect_err(refusal).ok().map(|game| *game.position())
     }
 
     fn go(&mut self, go: &Go, received: Instant) {
         go.complaints.iter().for_each(|complaint| self.output.notice(complaint));
-        let (Some(position), Ok(game)) = (self.position(), self.game.clone()) else {
+        let (Some(position), Ok(game)) = (self.position(), self.game.as_ref().cloned()) else {
             return self.queue(Task::Decline);
         };
         let mut limits = go.limits(position.turn(), &self.options);

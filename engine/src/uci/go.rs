@@ -9,6 +9,7 @@ use plyometer_timeman::{Budget, Clock};
 
 use super::command::Command;
 use super::options::Options;
+use super::refusal::Refusal;
 use crate::{Depth, Limits};
 
 const KEYWORDS: [&str; 12] = [
@@ -58,14 +59,11 @@ pub fn parse(text: &str) -> Command {
     if words.next_if_eq(&"perft").is_some() {
         return match words.next().unwrap_or_default().parse() {
             Ok(depth) => Command::Perft(depth),
-            Err(error) => Command::Invalid(format!("go perft: {error}")),
+            Err(error) => Command::Invalid(Refusal::PerftDepth("perft", error)),
         };
     }
     if words.next_if_eq(&"perftmc").is_some() {
-        return parse_sampling(words).map_or_else(
-            |reason| Command::Invalid(format!("go perftmc: {reason}")),
-            Command::Estimate,
-        );
+        return parse_sampling(words).map_or_else(Command::Invalid, Command::Estimate);
     }
     let mut go = Go::default();
     while let Some(word) = words.next() {
@@ -90,15 +88,21 @@ pub fn parse(text: &str) -> Command {
     Command::Go(go)
 }
 
-fn parse_sampling<'a>(mut words: impl Iterator<Item = &'a str>) -> Result<Sampling, String> {
-    let depth = words.next().unwrap_or_default().parse().map_err(|error| format!("{error}"))?;
+fn parse_sampling<'a>(mut words: impl Iterator<Item = &'a str>) -> Result<Sampling, Refusal> {
+    let depth = words
+        .next()
+        .unwrap_or_default()
+        .parse()
+        .map_err(|error| Refusal::PerftDepth("perftmc", error))?;
     let mut sampling = Sampling { depth, limits: estimate::Limits::default(), seed: None };
     while let Some(word) = words.next() {
         match (word, words.next().and_then(|text| text.parse().ok())) {
             ("movetime", Some(time)) => sampling.limits.time = Some(Duration::from_millis(time)),
             ("nodes", Some(samples)) => sampling.limits.samples = Some(samples),
             ("seed", Some(seed)) => sampling.seed = Some(seed),
-            _ => return Err(format!("expected `movetime T`, `nodes N` or `seed S` at `{word}`")),
+            _ => {
+                return Err(Refusal::ExpectedAt("`movetime T`, `nodes N` or `seed S`", word.into()));
+            }
         }
     }
     Ok(sampling)

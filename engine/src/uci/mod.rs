@@ -9,6 +9,7 @@ mod controller;
 mod go;
 mod input;
 mod options;
+mod refusal;
 mod reply;
 mod runner;
 

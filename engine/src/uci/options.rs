@@ -9,6 +9,7 @@ use std::time::Duration;
 use plyometer_movegen::Variant;
 use plyometer_timeman::Policy;
 
+use super::refusal::Refusal;
 use crate::compat::TUNABLE_NAMES;
 use crate::{MAX_THREADS, Strength, tunables};
 
@@ -148,12 +149,16 @@ pub fn declarations() -> Vec<Declaration> {
 
 impl Options {
     /// Names and keywords may be in any letter case. On an error nothing changes.
-    pub fn set(&mut self, name: &str, value: &str) -> Result<Effect, String> {
+    pub fn set(&mut self, name: &str, value: &str) -> Result<Effect, Refusal> {
         let found =
             declarations().into_iter().find(|option| option.name.eq_ignore_ascii_case(name));
         let Declaration { name, kind } =
-            found.ok_or_else(|| format!("there is no option `{name}`"))?;
-        let refuse = |expected: &str| format!("{name} takes {expected}, not `{value}`");
+            found.ok_or_else(|| Refusal::UnknownOption(name.into()))?;
+        let refuse = |expected: &str| Refusal::OptionValue {
+            name,
+            expected: expected.into(),
+            value: value.into(),
+        };
         let keyword = value.to_ascii_lowercase();
         match kind {
             Kind::Spin { range, set, .. } => {

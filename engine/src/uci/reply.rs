@@ -78,6 +78,11 @@ impl<'a> Output<'a> {
         }
     }
 
+    /// Match runners stop at the word `error`, rather than test the default against itself.
+    pub fn refuse_option(&self, reason: impl Display) {
+        self.notice(format_args!("error: {reason}"));
+    }
+
     pub fn notice(&self, text: impl Display) {
         self.send(Reply::Notice(&text));
     }

@@ -104,12 +104,12 @@ impl<'a, 'b> Runner<'a, 'b> {
         if new.threads != old.threads
             && let Err(error) = searcher.set_threads(new.threads)
         {
-            output.notice(format_args!("Threads is unchanged: {error}"));
+            output.refuse_option(format_args!("Threads is unchanged: {error}"));
         }
         if new.hash_megabytes != old.hash_megabytes
             && let Err(error) = searcher.resize_tt(new.hash_megabytes)
         {
-            output.notice(format_args!("Hash is unchanged: {error}"));
+            output.refuse_option(format_args!("Hash is unchanged: {error}"));
         }
     }
 
@@ -120,7 +120,7 @@ impl<'a, 'b> Runner<'a, 'b> {
                 self.wdl = network.wdl_model();
                 self.searcher.set_network(network);
             }
-            Err(error) => self.output.notice(format_args!("EvalFile is unchanged: {error}")),
+            Err(error) => self.output.refuse_option(format_args!("EvalFile is unchanged: {error}")),
         }
     }
 
