@@ -35,7 +35,7 @@ pub struct MainThread<'a> {
     pub signals: &'a Signals,
     pub started: Instant,
     pub manager: Option<Manager>,
-    pub observer: &'a mut dyn FnMut(Event),
+    pub observer: Option<&'a mut dyn FnMut(Event)>,
 }
 
 pub struct Control<'a> {
@@ -62,6 +62,15 @@ impl<'a> Control<'a> {
             has_result: false,
             time_stop: None,
         }
+    }
+
+    pub fn is_timed(&self) -> bool {
+        self.main_thread.as_ref().is_some_and(|main_thread| main_thread.manager.is_some())
+    }
+
+    /// Whether anyone listens to this thread's reports.
+    pub fn is_observed(&self) -> bool {
+        self.main_thread.as_ref().is_some_and(|main_thread| main_thread.observer.is_some())
     }
 
     /// This thread's nodes.

@@ -6,18 +6,30 @@ use plyometer_movegen::{GenType, Move, MoveList, Position};
 
 use super::mode::Mode;
 use super::moves::Candidate;
-use crate::score::Window;
+use crate::score::{Score, Window};
 use crate::tunables as tuned;
 
-/// Whether the mover is already sure of a won game, and only a better win matters.
-#[inline(always)]
-pub fn is_hunting(window: Window) -> bool {
-    window.alpha.units() > tuned::hunt_lead()
-}
+/// The lead from which a side hunts.
+#[derive(Clone, Copy)]
+pub struct Hunt(Score);
 
-#[inline(always)]
-pub fn is_hunted(window: Window) -> bool {
-    is_hunting(-window)
+impl Hunt {
+    pub const OFF: Self = Self(Score::INFINITE);
+
+    pub fn on() -> Self {
+        Self(Score::estimate(tuned::hunt_lead()))
+    }
+
+    /// Whether the mover is already sure of a won game, and only a better win matters.
+    #[inline(always)]
+    pub fn is_hunting(self, window: Window) -> bool {
+        window.alpha > self.0
+    }
+
+    #[inline(always)]
+    pub fn is_hunted(self, window: Window) -> bool {
+        self.is_hunting(-window)
+    }
 }
 
 /// Whether the hunter tries a move however late it comes and whatever it sacrifices.

@@ -42,6 +42,8 @@ pub struct Limits {
     pub lines: Option<NonZeroUsize>,
     /// Weakens the search, which then runs on one thread and without tablebases.
     pub strength: Option<Strength>,
+    /// Prunes won positions like any other, which is faster but finds mates later.
+    pub skips_mate_hunt: bool,
 }
 
 impl Limits {

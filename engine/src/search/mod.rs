@@ -38,6 +38,7 @@ use plyometer_timeman::{Experience, Manager};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use self::control::{Control, MainThread, Totals};
+use self::hunt::Hunt;
 pub use self::limits::{Limits, Signals};
 pub use self::mode::{Technique, Techniques};
 pub use self::report::{Event, PvLine, SearchResult, SearchStats};
@@ -185,6 +186,27 @@ impl Searcher {
         signals: &Signals,
         observer: &mut dyn FnMut(Event),
     ) -> SearchResult {
+        self.run(game, limits, signals, Some(observer))
+    }
+
+    /// Like [`search`](Self::search), without the reports that very short searches would spend
+    /// much of their time on.
+    pub fn search_silently(
+        &mut self,
+        game: &Game,
+        limits: &Limits,
+        signals: &Signals,
+    ) -> SearchResult {
+        self.run(game, limits, signals, None)
+    }
+
+    fn run(
+        &mut self,
+        game: &Game,
+        limits: &Limits,
+        signals: &Signals,
+        observer: Option<&mut dyn FnMut(Event)>,
+    ) -> SearchResult {
         let started = limits.started.unwrap_or_else(Instant::now);
         let legal = game.position().legal_moves();
         let mut moves: Vec<_> =
@@ -225,6 +247,7 @@ impl Searcher {
 
         let (tt, path) = (&self.tt, self.path);
         let (own, others) = self.threads.split_first_mut().expect("there is at least one thread");
+        let observer = observer.map(|observer| observer as _);
         let control =
             Control::new(&totals, Some(MainThread { limits, signals, started, manager, observer }));
         let mut main_thread = Worker::new(own, tt, tablebases, game, control, root.clone());
@@ -265,6 +288,9 @@ impl Searcher {
 }
 
 fn iterative_deepening(worker: &mut Worker, path: Path, limits: &Limits) {
+    if limits.skips_mate_hunt {
+        worker.hunt = Hunt::OFF;
+    }
     if limits.seeks_short_mate() {
         worker.iterative_deepening(Techniques::EXHAUSTIVE, limits.last_depth());
     } else {

@@ -65,7 +65,7 @@ impl Worker<'_> {
             // Until some move avoids being mated, a skipped one could be the only defence.
             if !is_root
                 && !best.score.is_loss()
-                && pruning::prunes_move(mode, node, candidate, window, &mut picker)
+                && pruning::prunes_move(mode, node, candidate, window, self.hunt, &mut picker)
             {
                 continue;
             }

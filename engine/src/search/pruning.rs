@@ -4,6 +4,7 @@ use plyometer_movegen::{Position, Role};
 
 use super::control::Searched;
 use super::history::PieceTo;
+use super::hunt::Hunt;
 use super::mode::{Mode, Technique};
 use super::move_picker::MovePicker;
 use super::moves::Candidate;
@@ -19,7 +20,7 @@ impl Worker<'_> {
     #[inline(always)]
     pub fn prune_node(&mut self, mode: impl Mode, node: &Node) -> Searched<Option<Score>> {
         let Query { window, excluded, .. } = node.query;
-        if excluded.is_some() || window.beta.is_decisive() || hunt::is_hunted(window) {
+        if excluded.is_some() || window.beta.is_decisive() || self.hunt.is_hunted(window) {
             return Ok(None);
         }
         if let Some(score) = probcut::by_tt(mode, node) {
@@ -50,7 +51,7 @@ impl Worker<'_> {
     ) -> Searched<Option<Score>> {
         let Query { window, depth, .. } = node.query;
         if depth > tuned::razoring_depth()
-            || hunt::is_hunting(window)
+            || self.hunt.is_hunting(window)
             || static_eval.expected + tuned::razoring_margin() * depth.plies() > window.alpha
         {
             return Ok(None);
@@ -123,6 +124,7 @@ pub fn prunes_move(
     node: &Node,
     candidate: Candidate,
     window: Window,
+    hunt: Hunt,
     picker: &mut MovePicker,
 ) -> bool {
     if !mode.uses(Technique::MovePruning) || !has_non_pawn_material(node.position) {
@@ -130,7 +132,7 @@ pub fn prunes_move(
     }
     let depth = node.query.depth.plies();
     let lmp_threshold = tuned::lmp_base() + depth * depth;
-    if hunt::is_hunting(window) {
+    if hunt.is_hunting(window) {
         return candidate.number >= lmp_threshold / 2
             && !hunt::is_forcing(node.position, candidate);
     }

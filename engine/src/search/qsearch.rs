@@ -76,7 +76,7 @@ impl Worker<'_> {
     /// Looking at every move is too dear for a game that is still open.
     #[inline(always)]
     fn mate_at_once<const PV: bool>(&mut self, mode: impl Mode, node: &Node) -> Option<Best> {
-        if !hunt::is_hunting(node.query.window) {
+        if !self.hunt.is_hunting(node.query.window) {
             return None;
         }
         let mv = hunt::mating_move(mode, node.position)?;

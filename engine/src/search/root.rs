@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use plyometer_movegen::Move;
 
-use super::control::Searched;
+use super::control::{MainThread, Searched};
 use super::mode::{Mode, Technique};
 use super::node::Query;
 use super::report::{Event, PvLine, SearchStats};
@@ -175,7 +175,7 @@ impl Worker<'_> {
         // The last iteration is reported once the helpers have stopped.
         let last =
             self.control.main_thread.as_ref().map(|main_thread| main_thread.limits.last_depth());
-        if last.is_some_and(|last| depth < last) {
+        if self.control.is_observed() && last.is_some_and(|last| depth < last) {
             self.report(self.root.lines.clone());
         }
         Ok(())
@@ -227,10 +227,10 @@ impl Worker<'_> {
     pub fn start_root_move(&mut self, mv: Move, number: i32) {
         self.root.nodes_before_move = self.control.nodes();
         if self.wants_detail()
-            && let Some(main_thread) = &mut self.control.main_thread
+            && let Some(MainThread { observer: Some(observer), .. }) = &mut self.control.main_thread
         {
             let number = number as usize + self.root.fresh.len();
-            (main_thread.observer)(Event::RootMove { depth: self.root.depth, mv, number });
+            observer(Event::RootMove { depth: self.root.depth, mv, number });
         }
     }
 
@@ -241,7 +241,9 @@ impl Worker<'_> {
         window: Window,
         best_score: Score,
     ) -> Searched<()> {
-        self.root.entry(mv).nodes += self.control.nodes() - self.root.nodes_before_move;
+        if self.control.is_timed() {
+            self.root.entry(mv).nodes += self.control.nodes() - self.root.nodes_before_move;
+        }
         if score > window.alpha {
             let Root { depth, selective_depth, .. } = self.root;
             let mut line = PvLine {
@@ -277,14 +279,18 @@ impl Worker<'_> {
     pub fn report(&mut self, mut lines: Vec<PvLine>) {
         let nodes = self.control.publish();
         let tablebase_hits = self.control.totals.tablebase_hits.load(Relaxed);
-        let Some(main_thread) = &mut self.control.main_thread else { return };
+        let Some(MainThread { observer: Some(observer), started, .. }) =
+            &mut self.control.main_thread
+        else {
+            return;
+        };
         for line in lines.iter_mut().filter(|line| line.score.mate_in_plies().is_none()) {
             if let Some(tb_rank) = self.root.entry(line.moves[0]).tb_rank {
                 (line.score, line.is_solved) = (tb_rank.score(), true);
             }
         }
-        let (elapsed, table_permille) = (main_thread.started.elapsed(), self.tt.hashfull());
-        (main_thread.observer)(Event::Lines(
+        let (elapsed, table_permille) = (started.elapsed(), self.tt.hashfull());
+        observer(Event::Lines(
             &lines,
             SearchStats { nodes, elapsed, table_permille, tablebase_hits },
         ));

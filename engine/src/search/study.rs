@@ -88,7 +88,7 @@ impl Searcher {
             signals: &signals,
             started: Instant::now(),
             manager: None,
-            observer: &mut |_| {},
+            observer: None,
         };
         let (control, root) =
             (Control::new(&totals, Some(main_thread)), Root::new(&moves, moves.len(), None, 1));

@@ -8,6 +8,7 @@ use super::ResourceError;
 use super::control::{Aborted, Control, Searched};
 use super::correction::CorrectionHistory;
 use super::history::{History, PieceTo, QuietKey};
+use super::hunt::Hunt;
 use super::mode::Mode;
 use super::root::Root;
 use super::tablebase::Tablebases;
@@ -54,13 +55,21 @@ pub struct ThreadData {
     history: History,
     corrections: CorrectionHistory,
     pub evaluator: Evaluator,
+    stack: Box<[StackEntry; Ply::TABLE_LENGTH]>,
+    pv_table: Box<[Vec<Move>; Ply::TABLE_LENGTH]>,
 }
 
 impl ThreadData {
     pub fn new(evaluator: &Evaluator) -> Result<Self, ResourceError> {
         let (history, corrections) =
             History::new().zip(CorrectionHistory::new()).ok_or(ResourceError::History)?;
-        Ok(Self { history, corrections, evaluator: evaluator.clone() })
+        Ok(Self {
+            history,
+            corrections,
+            evaluator: evaluator.clone(),
+            stack: Box::new([BLANK_ENTRY; Ply::TABLE_LENGTH]),
+            pv_table: Box::new(array::from_fn(|_| Vec::new())),
+        })
     }
 
     pub fn clear(&mut self, evaluator: &Evaluator) {
@@ -89,9 +98,10 @@ pub struct Worker<'a> {
     pub cutoffs: Cutoffs,
     /// Null moves are barred before this ply while one is being verified.
     pub first_null_move_ply: usize,
-    pub stack: [StackEntry; Ply::TABLE_LENGTH],
+    pub hunt: Hunt,
+    pub stack: &'a mut [StackEntry; Ply::TABLE_LENGTH],
     /// The PV from each ply, last move first.
-    pv_table: [Vec<Move>; Ply::TABLE_LENGTH],
+    pv_table: &'a mut [Vec<Move>; Ply::TABLE_LENGTH],
 }
 
 impl<'a> Worker<'a> {
@@ -103,10 +113,13 @@ impl<'a> Worker<'a> {
         control: Control<'a>,
         root: Root,
     ) -> Self {
-        let mut stack = [BLANK_ENTRY; Ply::TABLE_LENGTH];
+        let ThreadData { history, corrections, evaluator, stack, pv_table } = data;
+        // The last search wrote two plies beyond the deepest position that it reached.
+        let reached = stack.iter().take_while(|entry| entry.occupied.any()).count();
+        stack[..reached + 2].fill(BLANK_ENTRY);
+        stack[0].occupied = game.position().board().occupied();
         stack[0].key = game.position().key();
         stack[0].reversible_plies = game.earlier_keys().len().min(100) as u16;
-        let ThreadData { history, corrections, evaluator } = data;
         evaluator.start_at(game.position());
         Self {
             tt,
@@ -120,7 +133,8 @@ impl<'a> Worker<'a> {
             cutoffs: Cutoffs::default(),
             first_null_move_ply: 0,
             stack,
-            pv_table: array::from_fn(|_| Vec::new()),
+            pv_table,
+            hunt: Hunt::on(),
         }
     }
 

@@ -101,7 +101,10 @@ fn parse_sampling<'a>(mut words: impl Iterator<Item = &'a str>) -> Result<Sampli
             ("nodes", Some(samples)) => sampling.limits.samples = Some(samples),
             ("seed", Some(seed)) => sampling.seed = Some(seed),
             _ => {
-                return Err(Refusal::ExpectedAt("`movetime T`, `nodes N` or `seed S`", word.into()));
+                return Err(Refusal::ExpectedAt(
+                    "`movetime T`, `nodes N` or `seed S`",
+                    word.into(),
+                ));
             }
         }
     }

@@ -34,7 +34,9 @@ fn search(
     let mut limits = Limits::default();
     (limits.soft_nodes, limits.nodes) =
         (Some(soft_nodes), Some(soft_nodes.saturating_mul(HARD_LIMIT_FACTOR)));
-    let line = searcher.search(game, &limits, signals, &mut |_| {}).best?;
+    // Won games are adjudicated, so the way to mate is of no interest.
+    limits.skips_mate_hunt = true;
+    let line = searcher.search_silently(game, &limits, signals).best?;
     Some(ScoredMove { mv: line.moves[0], score: line.score.units() as i16 })
 }
 
@@ -56,6 +58,16 @@ pub fn random_opening(
     seed: u64,
     number: u64,
 ) -> Option<Opening> {
+    checked_opening(searcher, starts, OPENING_CHECK_NODES, seed, number)
+}
+
+fn checked_opening(
+    searcher: &mut Searcher,
+    starts: &[Position],
+    soft_nodes: u64,
+    seed: u64,
+    number: u64,
+) -> Option<Opening> {
     let run = Random::seed_from_u64(seed).random::<u64>();
     let mut random = Random::seed_from_u64(run.wrapping_add(number));
     let start = *starts.choose(&mut random)?;
@@ -67,7 +79,7 @@ pub fn random_opening(
             game.play(mv);
             moves.push(mv);
         }
-        let score = search(searcher, &Signals::default(), &game, OPENING_CHECK_NODES)?.score;
+        let score = search(searcher, &Signals::default(), &game, soft_nodes)?.score;
         (i32::from(score).abs() < LOPSIDED_SCORE).then_some(Opening { moves, game })
     })
 }
@@ -82,7 +94,8 @@ pub(super) fn play_game(
     let start = Position::start();
     let unopened = || Opening { moves: Vec::new(), game: Game::new(start) };
     let Opening { moves: opening, mut game } =
-        random_opening(searcher, &[start], seed, number).unwrap_or_else(unopened);
+        checked_opening(searcher, &[start], soft_nodes.min(OPENING_CHECK_NODES), seed, number)
+            .unwrap_or_else(unopened);
     let mut moves = Vec::new();
     let outcome = loop {
         let mover = game.position().turn();
