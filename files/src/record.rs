@@ -3,7 +3,7 @@
 //! damaged length is not mistaken for a write that was cut short.
 
 use std::fs::File;
-use std::io::{BufReader, Read};
+use std::io::{BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use crc32fast::hash as checksum;
@@ -51,7 +51,7 @@ impl<R: Read> Records<R> {
     }
 
     /// The offset just past the last whole record read.
-    pub(crate) fn whole_bytes(&self) -> u64 {
+    pub fn whole_bytes(&self) -> u64 {
         self.whole_bytes
     }
 
@@ -105,6 +105,15 @@ impl<R: Read> Records<R> {
         self.verify(&payload, payload_checksum)?;
         self.whole_bytes += HEAD_BYTES + length;
         Ok(Some(payload))
+    }
+}
+
+impl<R: Seek> Records<R> {
+    /// Goes on reading at an `offset` that [`whole_bytes`](Self::whole_bytes) gave.
+    pub fn seek(&mut self, offset: u64) -> Result<(), Error> {
+        self.reader.seek(SeekFrom::Start(offset)).map_err(|error| Error::new(&self.path, error))?;
+        (self.whole_bytes, self.torn, self.ended) = (offset, false, false);
+        Ok(())
     }
 }
 

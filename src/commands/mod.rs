@@ -7,6 +7,7 @@ mod datagen;
 mod estimate;
 mod fit;
 mod genfens;
+mod learn;
 mod manual;
 mod r#match;
 mod merge;
@@ -44,6 +45,7 @@ pub enum Command {
     Clock(clock::Args),
     Datagen(datagen::Args),
     Train(train::Args),
+    Learn(learn::Args),
     Genfens(genfens::Args),
     Merge(merge::Args),
     Tunables(tunables::Args),
@@ -69,6 +71,7 @@ impl Command {
             Self::Clock(args) => args.run(),
             Self::Datagen(args) => datagen::run(&args),
             Self::Train(args) => train::run(&args),
+            Self::Learn(args) => learn::run(&args),
             Self::Genfens(args) => genfens::run(&args),
             Self::Merge(args) => merge::run(args),
             Self::Tunables(args) => Ok(tunables::run(&args)),

@@ -1,10 +1,11 @@
 //! `plyometer train`: a network from self-play games.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use plyometer_engine::nnue::{Network, Width};
+use plyometer_files::Lock;
 use plyometer_train::trainer::{Dataset, Epoch, Recipe, Target, Trainer, fit_wdl};
 use serde_json::json;
 
@@ -13,6 +14,9 @@ use crate::console::{
     FileKind, Outcome, Progress, note, prepare_outputs, print_json, say, stop_on_interrupt,
 };
 use crate::report::{Axis, Chart, Page};
+
+/// A loss this many times that of the network that it started from is no small step back.
+const DIVERGED: f64 = 1.1;
 
 /// Train an evaluation network on datagen files
 #[derive(clap::Args)]
@@ -29,13 +33,13 @@ pub struct Args {
     /// The passes over the data
     #[arg(long, value_name = "N", default_value_t = Recipe::default().epochs, value_parser = clap::value_parser!(u32).range(1..=100_000))]
     epochs: u32,
-    /// Save a checkpoint here after each epoch, and resume from it
+    /// Save a checkpoint here every half minute, and resume from it
     #[arg(long, value_name = "FILE")]
     state: Option<PathBuf>,
     /// Start from this network's weights rather than from random ones
     #[arg(long, value_name = "FILE")]
     from: Option<PathBuf>,
-    /// The hidden values for each side, a multiple of 64 [default: that of --from, or 256]
+    /// The accumulator's width, a multiple of 64 [default: that of --from, or 256]
     #[arg(long, value_name = "N", value_parser = parse_width)]
     width: Option<Width>,
     /// The peak learning rate
@@ -66,7 +70,7 @@ pub struct Args {
     json: bool,
 }
 
-fn parse_width(text: &str) -> anyhow::Result<Width> {
+pub fn parse_width(text: &str) -> anyhow::Result<Width> {
     Ok(Width::new(text.parse()?)?)
 }
 
@@ -92,14 +96,14 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
         (FileKind::Stored("training"), args.state.as_deref()),
         (FileKind::Page, args.html.as_deref()),
     ];
-    check_output(&args.output)?;
-    prepare_outputs([], &outputs)?;
+    prepare_outputs(args.files.iter().chain(&args.wdl_games).map(PathBuf::as_path), &outputs)?;
+    let _locks = (Lock::take(&args.output)?, args.state.as_deref().map(Lock::take).transpose()?);
     let start = args.from.as_deref().map(Network::read).transpose()?;
     let wdl = fit_wdl(if args.wdl_games.is_empty() { &args.files } else { &args.wdl_games })?;
     let dataset = Dataset::load(&args.files, args.target())?;
     let (positions, held_out) = (dataset.training_positions(), dataset.validation_positions());
     let mut trainer = Trainer::new(&dataset, args.recipe(start.as_ref()), args.threads.count())?;
-    start.map(|network| trainer.start_from(&network)).transpose()?;
+    start.as_ref().map(|network| trainer.start_from(network)).transpose()?;
     note!("seed {}, {positions} quiet positions to train on, {held_out} held out", args.seed);
     if let Some(state) = args.state.as_deref().filter(|state| state.exists()) {
         trainer.resume(state)?;
@@ -107,29 +111,42 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
 
     let (progress, total) = (Progress::start(), positions as u64 * u64::from(args.epochs));
     for number in trainer.epochs().len() + 1..=args.epochs as usize {
-        let started = Instant::now();
+        let (done_before, started) = (trainer.epoch_positions(), Instant::now());
         let report = |done| {
             progress.report(((number - 1) * positions + done) as u64, total, || {
                 format!("epoch {number}")
             })
         };
         let Some(Epoch { training_loss, validation_loss, .. }) =
-            trainer.run_epoch(stop_on_interrupt(), report)
+            trainer.train_epoch(args.state.as_deref(), stop_on_interrupt(), report)?
         else {
             return Ok(Outcome::Interrupted);
         };
-        let speed = positions as f64 / started.elapsed().as_secs_f64();
+        let speed = (positions - done_before) as f64 / started.elapsed().as_secs_f64();
         progress.suspend(|| note!("epoch {number}: training loss {training_loss:.6}, validation loss {validation_loss:.6}, {speed:.0} positions/s"));
-        args.state.as_deref().map(|state| trainer.save(state)).transpose()?;
     }
     drop(progress);
 
-    trainer.network(wdl).write(&args.output)?;
     let validation_loss = trainer.epochs().last().context("no epoch was run")?.validation_loss;
+    let start_loss = start.map(|network| trainer.validation_loss(&network));
+    if let Some(before) =
+        start_loss.filter(|before| validation_loss.is_nan() || validation_loss > DIVERGED * before)
+    {
+        let diverged = format!(
+            "training raised the validation loss from {before:.6} to {validation_loss:.6}; try a lower --learning-rate"
+        );
+        if args.from.iter().any(|from| same_file::is_same_file(from, &args.output).unwrap_or(false))
+        {
+            note!("error: {diverged}. {} is left as it was", args.output.display());
+            return Ok(Outcome::CheckFailed);
+        }
+        note!("warning: {diverged}");
+    }
+    trainer.network(wdl).write(&args.output)?;
     let summary = format!("Wrote {}: validation loss {validation_loss:.6}.", args.output.display());
     if args.json {
         print_json(
-            &json!({ "validation_loss": validation_loss, "positions": positions, "epochs": trainer.epochs(), "seed": args.seed }),
+            &json!({ "validation_loss": validation_loss, "start_loss": start_loss, "positions": positions, "epochs": trainer.epochs(), "seed": args.seed }),
         );
     } else {
         say!("{summary}");
@@ -138,17 +155,6 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
         Page::new("Training").lead(&summary).chart(&loss_chart(trainer.epochs())).write(path)?;
     }
     Ok(Outcome::Success)
-}
-
-fn check_output(path: &Path) -> anyhow::Result<()> {
-    let is_network = || plyometer_files::format_name(path).is_ok_and(|name| name == "network");
-    let holds_data = path.metadata().is_ok_and(|found| found.len() > 0);
-    ensure!(
-        !holds_data || is_network(),
-        "{}: not a network, so it is not replaced",
-        path.display()
-    );
-    Ok(())
 }
 
 fn loss_chart(epochs: &[Epoch]) -> Chart {

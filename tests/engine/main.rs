@@ -3,8 +3,9 @@
 mod branching;
 mod clients;
 mod clock;
-mod learning;
+mod learn;
 mod play;
 mod protocol;
 mod session;
 mod stress;
+mod training;

@@ -1,4 +1,4 @@
-//! Self-play data and the network trainer.
+//! Self-play data, the network trainer, and the loop that [`learn`]s with both.
 //!
 //! ```
 //! use std::num::NonZeroUsize;
@@ -18,11 +18,12 @@
 //! let files = [games];
 //! let dataset = Dataset::load(&files, Target::default())?;
 //! let mut trainer = Trainer::new(&dataset, Recipe::default(), NonZeroUsize::MIN)?;
-//! trainer.run_epoch(&stop, |_| {});
+//! trainer.train_epoch(None, &stop, |_| {})?;
 //! trainer.network(fit_wdl(&files)?).write(&folder.path().join("tiny.network"))?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod compat;
 pub mod data;
+pub mod learn;
 pub mod trainer;

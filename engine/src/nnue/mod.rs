@@ -25,9 +25,10 @@ pub const OUTPUT_SCALE: f32 = 400.0;
 /// Larger weights would overflow the integer arithmetic.
 pub const MAX_WEIGHT: f32 = 1.98;
 
-/// The quantisation: the integers that stand for 1 in an accumulator, and in an output weight.
-const QA: i16 = 255;
-const QB: i16 = 64;
+/// The quantisation of accumulators: the integer that stands for 1.
+pub const QA: i16 = 255;
+/// The quantisation of output weights.
+pub const QB: i16 = 64;
 /// The quantisation: the integers that stand for 1 in an accumulator, and in an output weight.
 const QAB: f32 = (QA * QB) as f32;
 

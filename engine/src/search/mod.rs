@@ -66,6 +66,11 @@ pub enum ResourceError {
     Memory(#[from] OutOfMemory),
     /// The threads could not be started.
     #[error("cannot start the threads: {0}")]
+    ThreadPool(rayon::ThreadPoolBuildError),
+    /// No longer returned.
+    #[doc(hidden)]
+    #[deprecated = "`ThreadPool` keeps the cause"]
+    #[error("cannot start the threads: {0}")]
     Threads(String),
     /// A thread's history tables do not fit.
     #[error("no memory for the threads' history")]
@@ -124,7 +129,7 @@ impl Searcher {
         let builder =
             ThreadPoolBuilder::new().num_threads(threads.get() - 1).stack_size(STACK_BYTES);
         let pool = (threads.get() > 1).then(|| builder.build()).transpose();
-        self.pool = pool.map_err(|error| ResourceError::Threads(error.to_string()))?;
+        self.pool = pool.map_err(ResourceError::ThreadPool)?;
         self.threads.truncate(threads.get());
         self.threads.extend(added);
         Ok(())

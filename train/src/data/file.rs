@@ -46,16 +46,22 @@ pub fn read_settings(path: &Path) -> Result<Settings, Error> {
 pub(crate) fn read_games(
     path: &Path,
 ) -> Result<impl Iterator<Item = Result<GameRecord, Error>>, Error> {
-    Ok(decode(path, Journal::read::<Settings>(path, FORMAT)?.1))
+    Ok(read_records(path)?.map(move |bytes| decode(path, &bytes?)))
 }
 
-pub(super) fn decode(
-    path: &Path,
-    records: Records,
-) -> impl Iterator<Item = Result<GameRecord, Error>> {
-    records.map(move |bytes| {
-        GameRecord::decode(&bytes?).ok_or_else(|| Error::damaged(path, "a record is not a game"))
-    })
+pub(crate) fn read_records(path: &Path) -> Result<Records, Error> {
+    Ok(Journal::read::<Settings>(path, FORMAT)?.1)
+}
+
+pub(crate) fn decode(path: &Path, record: &[u8]) -> Result<GameRecord, Error> {
+    GameRecord::decode(record).ok_or_else(|| Error::damaged(path, "a record is not a game"))
+}
+
+/// What the file at `path` holds.
+pub(crate) fn count(path: &Path) -> Result<Tally, Error> {
+    let mut tally = Tally::default();
+    read_games(path)?.try_for_each(|game| game.map(|game| tally.add(&game)))?;
+    Ok(tally)
 }
 
 /// Counts the distinct games in the shards of one run, and with an `output` adds them to that
@@ -87,9 +93,9 @@ pub(super) struct Store {
 
 impl Store {
     pub fn open(path: &Path, settings: Settings) -> Result<Self, Error> {
-        let (journal, records) = Journal::open(path, FORMAT, &settings)?;
+        let (journal, mut records) = Journal::open(path, FORMAT, &settings)?;
         let mut store = Self::default();
-        decode(path, records).try_for_each(|game| store.add(&game?))?;
+        records.try_for_each(|bytes| store.add(&decode(path, &bytes?)?))?;
         Ok(Self { journal: Some(journal), ..store })
     }
 

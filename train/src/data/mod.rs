@@ -3,9 +3,9 @@
 mod file;
 mod generate;
 pub(crate) mod record;
-mod selfplay;
+pub(crate) mod selfplay;
 
-pub(crate) use file::read_games;
 pub use file::{FORMAT, Settings, Tally, merge, read_settings};
+pub(crate) use file::{count, decode, read_games, read_records};
 pub use generate::{GenerateError, Job, generate};
 pub use selfplay::{Opening, random_opening};

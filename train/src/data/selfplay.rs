@@ -25,18 +25,23 @@ const DRAWN_PLIES: usize = 12;
 const EARLIEST_DRAW_PLY: usize = 60;
 const LONGEST_GAME_PLIES: usize = 400;
 
-fn search(
+/// The limits of one move in a game to learn from.
+fn soft_limits(soft_nodes: u64) -> Limits {
+    let mut limits = Limits::default();
+    limits.soft_nodes = Some(soft_nodes);
+    limits.nodes = Some(soft_nodes.saturating_mul(HARD_LIMIT_FACTOR));
+    // Won games are adjudicated, so the way to mate is of no interest.
+    limits.skips_mate_hunt = true;
+    limits
+}
+
+pub(crate) fn search(
     searcher: &mut Searcher,
     signals: &Signals,
     game: &Game,
-    soft_nodes: u64,
+    limits: &Limits,
 ) -> Option<ScoredMove> {
-    let mut limits = Limits::default();
-    (limits.soft_nodes, limits.nodes) =
-        (Some(soft_nodes), Some(soft_nodes.saturating_mul(HARD_LIMIT_FACTOR)));
-    // Won games are adjudicated, so the way to mate is of no interest.
-    limits.skips_mate_hunt = true;
-    let line = searcher.search_silently(game, &limits, signals).best?;
+    let line = searcher.search_silently(game, limits, signals).best?;
     Some(ScoredMove { mv: line.moves[0], score: line.score.units() as i16 })
 }
 
@@ -79,7 +84,7 @@ fn checked_opening(
             game.play(mv);
             moves.push(mv);
         }
-        let score = search(searcher, &Signals::default(), &game, soft_nodes)?.score;
+        let score = search(searcher, &Signals::default(), &game, &soft_limits(soft_nodes))?.score;
         (i32::from(score).abs() < LOPSIDED_SCORE).then_some(Opening { moves, game })
     })
 }
@@ -93,16 +98,26 @@ pub(super) fn play_game(
 ) -> GameRecord {
     let start = Position::start();
     let unopened = || Opening { moves: Vec::new(), game: Game::new(start) };
-    let Opening { moves: opening, mut game } =
+    let Opening { moves: opening, game } =
         checked_opening(searcher, &[start], soft_nodes.min(OPENING_CHECK_NODES), seed, number)
             .unwrap_or_else(unopened);
+    let limits = soft_limits(soft_nodes);
+    let (outcome, moves) = play_out(game, |game| search(searcher, signals, game, &limits));
+    GameRecord { number, outcome, opening, moves }
+}
+
+/// Plays the moves that `choose` gives, until the game ends or is adjudicated.
+pub(crate) fn play_out(
+    mut game: Game,
+    mut choose: impl FnMut(&Game) -> Option<ScoredMove>,
+) -> (Outcome, Vec<ScoredMove>) {
     let mut moves = Vec::new();
     let outcome = loop {
         let mover = game.position().turn();
         if game.is_claimable_draw() || game.position().has_insufficient_material() {
             break Outcome::Draw;
         }
-        let Some(best) = search(searcher, signals, &game, soft_nodes) else {
+        let Some(best) = choose(&game) else {
             break if game.position().is_check() { Outcome::WonBy(!mover) } else { Outcome::Draw };
         };
         game.play(best.mv);
@@ -111,7 +126,7 @@ pub(super) fn play_game(
             break outcome;
         }
     };
-    GameRecord { number, outcome, opening, moves }
+    (outcome, moves)
 }
 
 /// Ends a game whose result both sides have agreed on for a while. `mover` made the last move.

@@ -1,4 +1,4 @@
-//! A trainer's state between epochs: a line of JSON, then the optimiser's numbers.
+//! A trainer's state between two batches: a line of JSON, then the optimiser's numbers.
 
 use std::path::Path;
 
@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Epoch, Recipe, Target, Trainer};
 
-const FORMAT: Format = Format { name: "training", version: 1 };
+const FORMAT: Format = Format { name: "training", version: 2 };
 
 #[derive(Serialize, Deserialize)]
 struct Settings {
@@ -21,8 +21,21 @@ struct Settings {
 #[derive(Serialize, Deserialize)]
 struct Head {
     settings: Settings,
-    steps: u64,
-    epochs: Vec<Epoch>,
+    #[serde(flatten)]
+    progress: Progress,
+}
+
+/// How far a run has come. Version 1 was saved only between epochs.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Progress {
+    pub steps: u64,
+    pub epochs: Vec<Epoch>,
+    /// Of the unfinished epoch.
+    #[serde(default)]
+    pub positions: usize,
+    /// Summed over those positions.
+    #[serde(default)]
+    pub loss: f64,
 }
 
 impl Trainer<'_> {
@@ -35,10 +48,9 @@ impl Trainer<'_> {
         }
     }
 
-    /// Saves the state after a whole epoch.
+    /// Saves the state.
     pub fn save(&self, path: &Path) -> Result<(), Error> {
-        let head =
-            Head { settings: self.settings(), steps: self.steps, epochs: self.epochs.clone() };
+        let head = Head { settings: self.settings(), progress: self.progress.clone() };
         let mut bytes = serde_json::to_vec(&head).expect("the head is plain data");
         bytes.push(b'\n');
         let rows = self.optimisers.iter().flat_map(|optimiser| &optimiser.rows);
@@ -61,7 +73,7 @@ impl Trainer<'_> {
         for (number, &bytes) in rows.flatten().flatten().zip(stored.as_chunks().0) {
             *number = f32::from_le_bytes(bytes);
         }
-        (self.steps, self.epochs) = (head.steps, head.epochs);
+        self.progress = head.progress;
         self.export();
         Ok(())
     }

@@ -1,146 +1,214 @@
-//! The quiet positions of stored games, packed for training.
+//! An index of stored games, from which each epoch replays a window of positions at a time. Memory
+//! thus stays flat however many games there are.
 
-use std::path::{Path, PathBuf};
+use std::ops::Range;
+use std::path::PathBuf;
 
-use plyometer_engine::nnue::{Perspective, output_bucket};
 use plyometer_files::Error;
-use plyometer_movegen::{Bitboard, Color, Piece, Position, Square};
+use plyometer_movegen::cpu::prefetch;
+use rand::seq::SliceRandom;
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus as Random;
+use rayon::prelude::*;
 
+use super::sample::{Sample, visit_quiet_positions, visit_samples};
 use super::{Target, TrainError, ensure_share};
-use crate::data::read_games;
-use crate::data::record::{GameRecord, ScoredMove};
+use crate::data::record::GameRecord;
+use crate::data::{decode, read_records};
 
-/// One game in this many is held out. Whole games are, as a game's positions share their result.
+/// The positions that are in memory and shuffled together: 256 MB.
+const WINDOW_POSITIONS: usize = 1 << 23;
+/// The positions that are read from the disk in one piece.
+const CHUNK_POSITIONS: usize = 1 << 14;
+/// At most one game in this many is held out. Whole games are, as their positions share a result.
 const VALIDATION_PERIOD: u64 = 32;
-/// Larger scores are mates, or come from the rule for bare kings.
-const LARGEST_SCORE: u16 = 2500;
-const MOST_PIECES: usize = 32;
+/// Fewer games are held out as the files grow, so that they take no more than this on the disk.
+const VALIDATION_BYTES: u64 = 8 << 20;
 
-/// A position with its label, in 32 bytes.
-#[derive(Clone, Copy, Debug)]
-#[repr(align(32))]
-pub(super) struct Sample {
-    occupied: Bitboard,
-    /// Four bits for the piece on each occupied square.
-    pieces: [u8; MOST_PIECES / 2],
-    kings: [Square; 2],
-    stm: Color,
-    /// The mover's expected points.
-    pub target: f32,
+/// Consecutive games of one file.
+#[derive(Clone, Copy)]
+struct Chunk {
+    file: usize,
+    offset: u64,
+    games: usize,
+    /// Those to train on.
+    positions: usize,
 }
 
-/// The features that are on in a position, as the side to move (stm) and the other (nstm) see it.
-pub(super) struct Features {
-    rows: [[u16; MOST_PIECES]; 2],
-    count: usize,
-    pub output_bucket: usize,
+/// Which games are held out. It goes by opening, so that a game that is in two files cannot be on
+/// both sides.
+struct Holdout {
+    period: u64,
+    /// The first opening with a quiet position, so that there always is one.
+    first: Option<u64>,
 }
 
-impl Features {
-    #[inline(always)]
-    pub fn of_side(&self, side: usize) -> &[u16] {
-        &self.rows[side][..self.count]
-    }
-}
-
-impl Sample {
-    pub fn new(position: &Position, target: f32) -> Self {
-        let (board, mut pieces) = (position.board(), [0; MOST_PIECES / 2]);
-        for (index, (piece, _)) in position.pieces().enumerate() {
-            pieces[index / 2] |= (piece.index() as u8) << (4 * (index % 2));
-        }
-        let (occupied, kings) = (board.occupied(), Color::ALL.map(|color| board.king(color)));
-        Self { occupied, pieces, kings, stm: position.turn(), target }
+impl Holdout {
+    fn opening(game: &GameRecord) -> u64 {
+        let mix = |hash: u64, bits: u16| hash.wrapping_mul(31).wrapping_add(bits.into());
+        game.opening.iter().map(|mv| mv.to_bits()).fold(0, mix)
     }
 
-    #[inline(always)]
-    pub fn features(&self) -> Features {
-        let perspective = |side: Color| Perspective::new(side, self.kings[side.index()]);
-        let (stm, nstm) = (perspective(self.stm), perspective(!self.stm));
-        let mut features = Features {
-            rows: [[0; MOST_PIECES]; 2],
-            count: self.occupied.count() as usize,
-            output_bucket: output_bucket(self.occupied),
-        };
-        for (index, square) in (0..MOST_PIECES).zip(self.occupied) {
-            let piece = Piece::ALL[usize::from(self.pieces[index / 2] >> (4 * (index % 2)) & 15)];
-            features.rows[0][index] = stm.feature(piece, square) as u16;
-            features.rows[1][index] = nstm.feature(piece, square) as u16;
-        }
-        features
+    fn holds(&self, game: &GameRecord) -> bool {
+        let opening = Self::opening(game);
+        (opening % 1_000_003).is_multiple_of(self.period) || self.first == Some(opening)
     }
 }
 
 /// Positions to learn from, and others to judge the learning by.
 pub struct Dataset {
-    pub(super) training: Vec<Sample>,
+    files: Vec<PathBuf>,
+    chunks: Vec<Chunk>,
+    holdout: Holdout,
+    pub(super) window_positions: usize,
     pub(super) validation: Vec<Sample>,
     pub(super) checksum: u32,
     pub(super) target: Target,
 }
 
+/// Some of the chunks, in the order of one epoch.
+pub(super) struct Window {
+    chunks: Vec<Chunk>,
+    seed: u64,
+    /// Its place among the epoch's positions.
+    pub positions: Range<usize>,
+}
+
 impl Dataset {
-    /// Reads the game files at `paths`, at 32 bytes of memory for each position that is kept.
+    /// Checks and indexes the game files at `paths`. Training reads them again in each epoch, so
+    /// they must stay. Games that are added meanwhile are not used.
     pub fn load(paths: &[PathBuf], target: Target) -> Result<Self, TrainError> {
         ensure_share("result weight", target.result_weight)?;
         ensure_share("lookahead", target.lookahead)?;
-        let (mut training, mut validation, mut checksum) =
-            (Vec::new(), Vec::new(), crc32fast::Hasher::new());
-        for path in paths {
-            for game in read_games(path)? {
-                let game = game?;
-                checksum.update(&game.encode());
-                // By opening, so that a game that is in two files cannot be on both sides.
-                let hash = game.opening.iter().fold(0, |hash: u64, mv| {
-                    hash.wrapping_mul(31).wrapping_add(mv.to_bits().into())
-                });
-                let is_held_out =
-                    (hash % 1_000_003).is_multiple_of(VALIDATION_PERIOD) || validation.is_empty();
-                let samples = if is_held_out { &mut validation } else { &mut training };
-                let targets = targets(&game, target);
-                visit_quiet_positions(path, &game, |ply, position| {
-                    samples.push(Sample::new(position, targets[ply]));
-                })?;
-            }
-        }
-        if training.is_empty() {
+        let bytes: u64 = paths.iter().flat_map(|path| path.metadata()).map(|file| file.len()).sum();
+        let period = (bytes / VALIDATION_BYTES).next_power_of_two().max(VALIDATION_PERIOD);
+        let mut dataset = Self {
+            files: paths.to_vec(),
+            chunks: Vec::new(),
+            holdout: Holdout { period, first: None },
+            window_positions: WINDOW_POSITIONS,
+            validation: Vec::new(),
+            checksum: 0,
+            target,
+        };
+        (0..paths.len()).try_for_each(|file| dataset.index(file))?;
+        if dataset.training_positions() == 0 {
             return Err(TrainError::TooFewGames);
         }
-        Ok(Self { training, validation, checksum: checksum.finalize(), target })
+        Ok(dataset)
+    }
+
+    fn index(&mut self, file: usize) -> Result<(), Error> {
+        let path = &self.files[file];
+        let mut records = read_records(path)?;
+        let mut checksum = crc32fast::Hasher::new_with_initial(self.checksum);
+        let mut chunk = Chunk { file, offset: records.whole_bytes(), games: 0, positions: 0 };
+        while let Some(bytes) = records.next().transpose()? {
+            checksum.update(&bytes);
+            let game = decode(path, &bytes)?;
+            if self.validation.is_empty() {
+                self.holdout.first = Some(Holdout::opening(&game));
+            }
+            if self.holdout.holds(&game) {
+                visit_samples(path, &game, self.target, |sample| self.validation.push(sample))?;
+            } else {
+                visit_quiet_positions(path, &game, |_, _| chunk.positions += 1)?;
+            }
+            chunk.games += 1;
+            if chunk.positions >= CHUNK_POSITIONS {
+                self.chunks.push(chunk);
+                chunk = Chunk { file, offset: records.whole_bytes(), games: 0, positions: 0 };
+            }
+        }
+        self.chunks.extend((chunk.positions > 0).then_some(chunk));
+        self.checksum = checksum.finalize();
+        Ok(())
     }
 
     /// The positions to learn from.
     pub fn training_positions(&self) -> usize {
-        self.training.len()
+        self.chunks.iter().map(|chunk| chunk.positions).sum()
     }
 
     /// The positions held out.
     pub fn validation_positions(&self) -> usize {
         self.validation.len()
     }
-}
 
-fn targets(game: &GameRecord, target: Target) -> Vec<f32> {
-    let plies = game.opening.len() + game.moves.len();
-    let last_mover = if plies % 2 == 1 { Color::White } else { Color::Black };
-    let scores: Vec<_> = game.moves.iter().map(|scored| scored.score).collect();
-    target.of_game(&scores, f32::from(game.outcome.half_points(last_mover)) / 2.0)
-}
+    /// The most positions that a window can have.
+    pub(super) fn window_capacity(&self) -> usize {
+        let largest = self.chunks.iter().map(|chunk| chunk.positions).max().unwrap_or(0);
+        self.training_positions().min(self.window_positions + largest)
+    }
 
-/// Calls `visit` with the index among the game's searched moves, and the position. The search
-/// never trusts the evaluation in check or with a good capture at hand, so those are left out.
-pub(super) fn visit_quiet_positions(
-    path: &Path,
-    game: &GameRecord,
-    mut visit: impl FnMut(usize, &Position),
-) -> Result<(), Error> {
-    let mut ply = 0;
-    let replayed = game.replay(|position, ScoredMove { mv, score }| {
-        if !position.is_check() && !position.is_noisy(mv) && score.unsigned_abs() <= LARGEST_SCORE {
-            visit(ply, position);
+    /// One pass over all positions, in windows of about equal size.
+    pub(super) fn windows(&self, seed: u64) -> Vec<Window> {
+        let (mut random, mut chunks) = (Random::seed_from_u64(seed), self.chunks.clone());
+        chunks.shuffle(&mut random);
+        let total = self.training_positions();
+        let size = total.div_ceil(total.div_ceil(self.window_positions));
+        let (mut windows, mut taken) = (Vec::<Window>::new(), 0);
+        for chunk in chunks {
+            match windows.last_mut().filter(|window| window.positions.len() < size) {
+                Some(window) => {
+                    window.chunks.push(chunk);
+                    window.positions.end += chunk.positions;
+                }
+                None => {
+                    let positions = taken..taken + chunk.positions;
+                    windows.push(Window { chunks: vec![chunk], seed: random.random(), positions });
+                }
+            }
+            taken += chunk.positions;
         }
-        ply += 1;
-    });
-    replayed
-        .ok_or_else(|| Error::damaged(path, format!("game {} has an illegal move", game.number)))
+        windows
+    }
+
+    /// Replaces `samples` with the window's, shuffled.
+    pub(super) fn fill(&self, window: &Window, samples: &mut Vec<Sample>) -> Result<(), Error> {
+        samples.resize(window.positions.len(), Sample::BLANK);
+        let mut rest = &mut samples[..];
+        let places = window.chunks.iter().map(|chunk| rest.split_off_mut(..chunk.positions));
+        let places: Vec<_> = places.flatten().collect();
+        (&window.chunks, places)
+            .into_par_iter()
+            .try_for_each(|(chunk, to)| self.replay(chunk, to))?;
+        shuffle(samples, &mut Random::seed_from_u64(window.seed));
+        Ok(())
+    }
+
+    fn replay(&self, chunk: &Chunk, samples: &mut [Sample]) -> Result<(), Error> {
+        let (path, mut count) = (&self.files[chunk.file], 0);
+        let mut records = read_records(path)?;
+        records.seek(chunk.offset)?;
+        for bytes in records.take(chunk.games) {
+            let game = decode(path, &bytes?)?;
+            if !self.holdout.holds(&game) {
+                visit_samples(path, &game, self.target, |sample| {
+                    if let Some(place) = samples.get_mut(count) {
+                        *place = sample;
+                    }
+                    count += 1;
+                })?;
+            }
+        }
+        if count == samples.len() {
+            Ok(())
+        } else {
+            Err(Error::damaged(path, "it changed during training"))
+        }
+    }
+}
+
+/// Fisher and Yates's shuffle, drawing a run of partners ahead so that their cache misses overlap.
+fn shuffle(samples: &mut [Sample], random: &mut Random) {
+    let mut partners = [0; 64];
+    for start in (0..samples.len()).step_by(partners.len()) {
+        let run = start..samples.len().min(start + partners.len());
+        for (index, partner) in run.clone().zip(&mut partners) {
+            *partner = random.random_range(0..=index);
+            prefetch(&samples[*partner]);
+        }
+        run.zip(partners).for_each(|(index, partner)| samples.swap(index, partner));
+    }
 }

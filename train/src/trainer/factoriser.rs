@@ -13,8 +13,8 @@ use super::model::ROWS;
 
 const OUTPUT_ROWS: Range<usize> = Parameters::BIAS_ROW + 1..Parameters::ROWS;
 const PIECE_SQUARE_ROWS: Range<usize> = ROWS..ROWS + PIECE_SQUARES;
-const FIRST_OUTPUT_PARENT: usize = PIECE_SQUARE_ROWS.end;
-const FIRST_PIECE_ROW: usize = FIRST_OUTPUT_PARENT + 2;
+pub const OUTPUT_PARENTS: Range<usize> = PIECE_SQUARE_ROWS.end..PIECE_SQUARE_ROWS.end + 2;
+const FIRST_PIECE_ROW: usize = OUTPUT_PARENTS.end;
 const ROWS_PER_PIECE: usize = 1 + 8 + 8;
 /// The model's rows, then the shared ones.
 pub const PARAMETER_ROWS: usize = FIRST_PIECE_ROW + PIECE_SQUARES / 64 * ROWS_PER_PIECE;
@@ -25,7 +25,7 @@ pub fn for_each_parent(row: usize, mut visit: impl FnMut(usize)) {
     if row < FEATURES {
         visit(PIECE_SQUARE_ROWS.start + row % PIECE_SQUARES);
     } else if OUTPUT_ROWS.contains(&row) {
-        visit(FIRST_OUTPUT_PARENT + (row - OUTPUT_ROWS.start) % 2);
+        visit(OUTPUT_PARENTS.start + (row - OUTPUT_ROWS.start) % 2);
     } else if PIECE_SQUARE_ROWS.contains(&row) {
         let feature = row - PIECE_SQUARE_ROWS.start;
         let piece = FIRST_PIECE_ROW + feature / 64 * ROWS_PER_PIECE;

@@ -1,24 +1,21 @@
-//! The network in floating point: its output, its loss and the loss's gradient.
+//! The network as the trainer holds it: in strips, so that the work on one stays in the cache.
 
-use plyometer_engine::nnue::{OUTPUT_SCALE, Parameters, Width};
-use plyometer_movegen::cpu::Cpu;
+use plyometer_engine::nnue::{MAX_WEIGHT, OUTPUT_BUCKETS, Parameters, QA, QB, Width};
 
-use super::dataset::{Features, Sample};
-use super::target::points;
-
-const BIAS_ROW: usize = Parameters::BIAS_ROW;
+pub const LANES: usize = Width::STEP;
+pub const BIAS_ROW: usize = Parameters::BIAS_ROW;
+pub const FIRST_OUTPUT_ROW: usize = BIAS_ROW + 1;
 /// Only the first strip's is used: a number for each output bucket.
-const OUTPUT_BIAS_ROW: usize = Parameters::ROWS;
+pub const OUTPUT_BIAS_ROW: usize = Parameters::ROWS;
 pub const ROWS: usize = Parameters::ROWS + 1;
-const SUMS: usize = 16;
 
 /// A piece of a row that fits the vector registers.
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
-pub struct Block(pub [f32; Width::STEP]);
+pub struct Block<T = f32>(pub [T; LANES]);
 
 impl Block {
-    pub const ZERO: Self = Self([0.0; Width::STEP]);
+    pub const ZERO: Self = Self([0.0; LANES]);
 
     #[inline(always)]
     pub fn add(&mut self, other: &Self) {
@@ -28,230 +25,107 @@ impl Block {
     }
 }
 
-/// [`ROWS`] blocks: the same piece of every row.
+/// The same block of each of the [`ROWS`] rows: real weights, or their gradient.
 pub type Strip = [Block];
 
-/// A number for each parameter: weights, or their gradient. It is stored as strips one block wide,
-/// so that the work on a strip stays in the cache.
-#[derive(Clone)]
+pub fn zero_strips(width: Width) -> Vec<Box<Strip>> {
+    vec![vec![Block::ZERO; ROWS].into(); width.blocks()]
+}
+
+pub fn strips_of(parameters: &Parameters) -> Vec<Box<Strip>> {
+    let Parameters { width, rows, output_biases } = parameters;
+    let mut strips = zero_strips(*width);
+    for (index, &block) in rows.as_chunks().0.iter().enumerate() {
+        strips[index % width.blocks()][index / width.blocks()] = Block(block);
+    }
+    strips[0][OUTPUT_BIAS_ROW].0[..OUTPUT_BUCKETS].copy_from_slice(output_biases);
+    strips
+}
+
+/// How much of the engine's rounding the weights get. Accumulators always get theirs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Rounding {
+    Accumulators,
+    /// Output weights too, whose coarse steps would hinder early learning.
+    Everything,
+}
+
+/// A strip of the weights that the forward pass reads. The engine's 16-bit rows halve its work,
+/// and the gradient passes straight through their rounding.
+pub struct Weights {
+    /// The features' rows, then the biases.
+    pub inputs: Box<[Block<i16>]>,
+    /// From [`FIRST_OUTPUT_ROW`] on.
+    outputs: [Block; ROWS - FIRST_OUTPUT_ROW],
+}
+
+impl Weights {
+    fn zero() -> Self {
+        let inputs = vec![Block([0; LANES]); FIRST_OUTPUT_ROW].into();
+        Self { inputs, outputs: [Block::ZERO; ROWS - FIRST_OUTPUT_ROW] }
+    }
+
+    #[inline(always)]
+    pub fn output(&self, row: usize) -> &Block {
+        &self.outputs[row - FIRST_OUTPUT_ROW]
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, row: usize, real: &Block, rounding: Rounding) {
+        /// Adding this leaves the nearest integer in a float's low bits, which vectorises.
+        const ROUNDER: f32 = (3 << 22) as f32;
+        if let Some(block) = self.inputs.get_mut(row) {
+            for (weight, real) in block.0.iter_mut().zip(&real.0) {
+                let scaled = real.clamp(-MAX_WEIGHT, MAX_WEIGHT) * f32::from(QA);
+                *weight = (scaled + ROUNDER).to_bits() as i16;
+            }
+            return;
+        }
+        let rounds = rounding == Rounding::Everything && row != OUTPUT_BIAS_ROW;
+        self.outputs[row - FIRST_OUTPUT_ROW].0 = real.0.map(|real| {
+            let (real, unit) = (real.clamp(-MAX_WEIGHT, MAX_WEIGHT), f32::from(QB));
+            if rounds { (real * unit).round() / unit } else { real }
+        });
+    }
+
+    fn real(&self, row: usize) -> [f32; LANES] {
+        match self.inputs.get(row) {
+            Some(block) => block.0.map(|weight| f32::from(weight) / f32::from(QA)),
+            None => self.output(row).0,
+        }
+    }
+}
+
 pub struct Model {
     width: Width,
-    pub strips: Vec<Box<Strip>>,
-}
-
-/// One sample's progress through a pass.
-struct Trace {
-    features: Features,
-    /// The output, and later the loss's derivative by it.
-    signal: f32,
-}
-
-/// Memory that a thread reuses from one group of samples to the next.
-#[derive(Default)]
-pub struct Scratch {
-    traces: Vec<Trace>,
-    /// By strip and sample, each side's clipped hidden values.
-    hidden: Vec<[Block; 2]>,
+    pub strips: Vec<Weights>,
 }
 
 impl Model {
     pub fn zero(width: Width) -> Self {
-        Self { width, strips: vec![vec![Block::ZERO; ROWS].into(); width.blocks()] }
+        Self { width, strips: (0..width.blocks()).map(|_| Weights::zero()).collect() }
     }
 
-    pub fn of(parameters: &Parameters) -> Self {
-        let Parameters { width, rows, output_biases } = parameters;
-        let mut model = Self::zero(*width);
-        for (index, &block) in rows.as_chunks().0.iter().enumerate() {
-            model.strips[index % width.blocks()][index / width.blocks()] = Block(block);
+    pub fn of(parameters: &Parameters, rounding: Rounding) -> Self {
+        let mut model = Self::zero(parameters.width);
+        for (weights, strip) in model.strips.iter_mut().zip(strips_of(parameters)) {
+            strip.iter().enumerate().for_each(|(row, real)| weights.set(row, real, rounding));
         }
-        model.strips[0][OUTPUT_BIAS_ROW].0[..output_biases.len()].copy_from_slice(output_biases);
         model
+    }
+
+    #[inline(always)]
+    pub fn output_bias(&self, bucket: usize) -> f32 {
+        self.strips[0].output(OUTPUT_BIAS_ROW).0[bucket]
     }
 
     /// The weights in the engine's layout.
     pub fn parameters(&self) -> Parameters {
-        let row = |row: usize| self.strips.iter().flat_map(move |strip| strip[row].0);
+        let row = |row: usize| self.strips.iter().flat_map(move |strip| strip.real(row));
         Parameters {
             width: self.width,
             rows: (0..Parameters::ROWS).flat_map(row).collect(),
-            output_biases: std::array::from_fn(|output_bucket| {
-                self.strips[0][OUTPUT_BIAS_ROW].0[output_bucket]
-            }),
-        }
-    }
-
-    /// The outputs for `samples`, in evaluation units.
-    pub fn evaluate(&self, cpu: impl Cpu, samples: &[Sample], scratch: &mut Scratch) -> Vec<f32> {
-        cpu.run_wide(
-            #[inline(always)]
-            |_| self.forward(samples, scratch),
-        );
-        scratch.traces.iter().map(|trace| trace.signal * OUTPUT_SCALE).collect()
-    }
-
-    /// Returns the summed loss of `samples`, and adds its gradient to `gradient`.
-    pub fn learn(
-        &self,
-        cpu: impl Cpu,
-        samples: &[Sample],
-        scratch: &mut Scratch,
-        gradient: &mut Self,
-    ) -> f64 {
-        cpu.run_wide(
-            #[inline(always)]
-            |_| {
-                self.forward(samples, scratch);
-                let mut total = 0.0;
-                for (trace, sample) in scratch.traces.iter_mut().zip(samples) {
-                    let (loss, slope) = loss_and_slope(trace.signal * OUTPUT_SCALE, sample);
-                    total += f64::from(loss);
-                    trace.signal = slope;
-                    gradient.strips[0][OUTPUT_BIAS_ROW].0[trace.features.output_bucket] += slope;
-                }
-                self.backward(scratch, gradient);
-                total
-            },
-        )
-    }
-
-    #[inline(always)]
-    fn forward(&self, samples: &[Sample], scratch: &mut Scratch) {
-        scratch.traces.clear();
-        for sample in samples {
-            let features = sample.features();
-            let signal = self.strips[0][OUTPUT_BIAS_ROW].0[features.output_bucket];
-            scratch.traces.push(Trace { features, signal });
-        }
-        scratch.hidden.resize(self.strips.len() * samples.len(), [Block::ZERO; 2]);
-        for (strip, hidden) in self.strips.iter().zip(scratch.hidden.chunks_mut(samples.len())) {
-            for (trace, hidden) in scratch.traces.iter_mut().zip(hidden) {
-                // Separate sums, because the compiler may not reorder one into vectors.
-                let mut sums = [0.0; SUMS];
-                let outputs = Parameters::output_rows(trace.features.output_bucket);
-                for (side, hidden) in hidden.iter_mut().enumerate() {
-                    let mut accumulator = strip[BIAS_ROW];
-                    for &feature in trace.features.of_side(side) {
-                        accumulator.add(&strip[usize::from(feature)]);
-                    }
-                    for (clipped, value) in hidden.0.iter_mut().zip(&accumulator.0) {
-                        *clipped = value.clamp(0.0, 1.0);
-                    }
-                    let weights = strip[outputs[side]].0.as_chunks::<SUMS>().0;
-                    for (values, weights) in hidden.0.as_chunks::<SUMS>().0.iter().zip(weights) {
-                        for lane in 0..SUMS {
-                            sums[lane] += values[lane] * values[lane] * weights[lane];
-                        }
-                    }
-                }
-                trace.signal += sums.iter().sum::<f32>();
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn backward(&self, scratch: &Scratch, gradient: &mut Self) {
-        let hidden = scratch.hidden.chunks(scratch.traces.len());
-        for ((strip, gradient), hidden) in self.strips.iter().zip(&mut gradient.strips).zip(hidden)
-        {
-            for (trace, hidden) in scratch.traces.iter().zip(hidden) {
-                let outputs = Parameters::output_rows(trace.features.output_bucket);
-                for (side, hidden) in hidden.iter().enumerate() {
-                    let (weights, mut slopes) = (&strip[outputs[side]].0, Block::ZERO);
-                    let weight_slopes = &mut gradient[outputs[side]].0;
-                    for (lane, &value) in hidden.0.iter().enumerate() {
-                        let scaled = trace.signal * value;
-                        weight_slopes[lane] += scaled * value;
-                        let slope = 2.0 * scaled * weights[lane];
-                        slopes.0[lane] = if value < 1.0 { slope } else { 0.0 };
-                    }
-                    gradient[BIAS_ROW].add(&slopes);
-                    for &feature in trace.features.of_side(side) {
-                        gradient[usize::from(feature)].add(&slopes);
-                    }
-                }
-            }
-        }
-    }
-}
-
-/// The squared error in expected points of an evaluation of `units`, and its derivative by the
-/// network's output.
-#[inline(always)]
-pub fn loss_and_slope(units: f32, sample: &Sample) -> (f32, f32) {
-    let expected = points(units);
-    let error = expected - sample.target;
-    (error * error, 2.0 * error * expected * (1.0 - expected))
-}
-
-#[cfg(test)]
-mod tests {
-    use std::sync::Arc;
-
-    use plyometer_engine::nnue::{Network, WdlModel};
-    use plyometer_engine::{Searcher, bench};
-    use plyometer_movegen::cpu::{Path, Portable};
-    use plyometer_movegen::with_cpu;
-    use rand::{Rng, SeedableRng};
-
-    use super::*;
-
-    fn random_model() -> Model {
-        let (mut random, mut model) = (
-            rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(1),
-            Model::zero(Width::new(128).unwrap()),
-        );
-        let weights = model.strips.iter_mut().flatten().flat_map(|block| &mut block.0);
-        weights.for_each(|weight| *weight = random.random_range(-0.18..0.2));
-        model
-    }
-
-    fn samples() -> Vec<Sample> {
-        let label =
-            |(index, position): (u8, _)| Sample::new(&position, f32::from(index % 11) / 10.0);
-        (0..).zip(bench::positions()).map(label).collect()
-    }
-
-    #[test]
-    fn the_gradient_matches_finite_differences() {
-        const STEP: f32 = 0.002;
-        let (mut model, samples, scratch) = (random_model(), samples(), &mut Scratch::default());
-        let mut gradient = Model::zero(model.width);
-        with_cpu!(Path::best(), cpu => model.learn(cpu, &samples, scratch, &mut gradient));
-
-        let features = samples[1].features();
-        let used = features.of_side(1).iter().map(|&feature| usize::from(feature));
-        let (mut error, mut size) = (0.0, 0.0);
-        for row in used.chain(BIAS_ROW..ROWS) {
-            for (strip, lane) in [(0, features.output_bucket), (0, 17), (1, 40), (1, 63)] {
-                let original = model.strips[strip][row].0[lane];
-                let [above, below, _] = [STEP, -STEP, 0.0].map(|step| {
-                    model.strips[strip][row].0[lane] = original + step;
-                    let outputs =
-                        model.evaluate(Portable, &samples, scratch).into_iter().zip(&samples);
-                    outputs
-                        .map(|(units, sample)| f64::from(loss_and_slope(units, sample).0))
-                        .sum::<f64>()
-                });
-                let numeric = (above - below) / f64::from(2.0 * STEP);
-                error += (numeric - f64::from(gradient.strips[strip][row].0[lane])).powi(2);
-                size += numeric.powi(2);
-            }
-        }
-        assert!(size > 0.01 && error < 1e-4 * size, "{error} against {size}");
-    }
-
-    #[test]
-    fn the_quantised_engine_agrees_with_the_trainer() {
-        let model = random_model();
-        let network = Network::quantise(&model.parameters(), WdlModel::default());
-        let mut searcher = Searcher::new(1).unwrap();
-        searcher.set_network(Arc::new(network));
-        let outputs = model.evaluate(Portable, &samples(), &mut Scratch::default());
-        assert!(outputs.iter().any(|units| units.abs() > 200.0));
-        for (position, units) in bench::positions().iter().zip(outputs) {
-            let difference = searcher.evaluate(position).units() as f32 - units;
-            assert!(difference.abs() < 30.0, "{difference} at {units}");
+            output_biases: std::array::from_fn(|bucket| self.output_bias(bucket)),
         }
     }
 }

@@ -1,11 +1,13 @@
 //! AdamW over shared parameters, a strip of the model at a time.
 
-use plyometer_engine::nnue::{MAX_WEIGHT, Width};
+use plyometer_engine::nnue::MAX_WEIGHT;
 use plyometer_movegen::cpu::Cpu;
 use rand::Rng;
 
-use super::factoriser::{PARAMETER_ROWS, for_each_parent, is_refinement};
-use super::model::{Block, ROWS, Strip};
+use super::factoriser::{OUTPUT_PARENTS, PARAMETER_ROWS, for_each_parent, is_refinement};
+use super::model::{
+    Block, FIRST_OUTPUT_ROW, LANES, OUTPUT_BIAS_ROW, ROWS, Rounding, Strip, Weights,
+};
 
 /// How much of each average survives a step.
 const MOMENTUM: f32 = 0.9;
@@ -13,11 +15,13 @@ const VARIANCE_MEMORY: f32 = 0.999;
 /// Also keeps the averages of unused features away from slow subnormal numbers.
 const TINY: f32 = 1e-12;
 const INITIAL_SPREAD: f32 = 0.05;
+/// Under half a step of the rounding, so that a neuron added to a network leaves its output alone.
+const ADDED_OUTPUT_SPREAD: f32 = 0.005;
 /// The share of a step that is taken by rows which see little of the data.
 const REFINEMENT_CAUTION: f32 = 0.3;
 
 /// A block of parameters, then of their mean and mean squared gradients.
-pub type RowState = [[f32; Width::STEP]; 3];
+pub type RowState = [[f32; LANES]; 3];
 
 /// How far one step goes.
 #[derive(Clone, Copy)]
@@ -75,9 +79,28 @@ impl Optimiser {
         optimiser
     }
 
+    /// Like [`standing_for`](Self::standing_for), but a neuron without output weights, which
+    /// would stay dead, starts afresh.
+    pub fn reviving(weights: &Strip, random: &mut impl Rng) -> Self {
+        let (mut optimiser, fresh) = (Self::standing_for(weights), Self::random(random));
+        let outputs = &weights[FIRST_OUTPUT_ROW..OUTPUT_BIAS_ROW];
+        for lane in (0..LANES).filter(|&lane| outputs.iter().all(|row| row.0[lane] == 0.0)) {
+            for (row, (own, fresh)) in optimiser.rows.iter_mut().zip(&fresh.rows).enumerate() {
+                match row {
+                    OUTPUT_BIAS_ROW => {}
+                    _ if OUTPUT_PARENTS.contains(&row) => {
+                        own[0][lane] = fresh[0][lane] * ADDED_OUTPUT_SPREAD / INITIAL_SPREAD;
+                    }
+                    _ => own[0][lane] = fresh[0][lane],
+                }
+            }
+        }
+        optimiser
+    }
+
     fn zero() -> Self {
         Self {
-            rows: vec![[[0.0; Width::STEP]; 3]; PARAMETER_ROWS],
+            rows: vec![[[0.0; LANES]; 3]; PARAMETER_ROWS],
             shared: vec![Block::ZERO; PARAMETER_ROWS - ROWS],
         }
     }
@@ -110,7 +133,7 @@ impl Optimiser {
     }
 
     /// Writes the weights that the parameters stand for into `weights`.
-    pub fn export(&mut self, cpu: impl Cpu, weights: &mut Strip) {
+    pub fn export(&mut self, cpu: impl Cpu, weights: &mut Weights, rounding: Rounding) {
         cpu.run_wide(
             #[inline(always)]
             |_| {
@@ -123,10 +146,8 @@ impl Optimiser {
                     );
                     if row >= ROWS {
                         self.shared[row - ROWS] = sum;
-                        continue;
-                    }
-                    for (weight, sum) in weights[row].0.iter_mut().zip(&sum.0) {
-                        *weight = sum.clamp(-MAX_WEIGHT, MAX_WEIGHT);
+                    } else {
+                        weights.set(row, &sum, rounding);
                     }
                 }
             },
@@ -136,7 +157,7 @@ impl Optimiser {
 
 #[inline(always)]
 fn adam([parameters, means, squares]: &mut RowState, slopes: &Block, stride: f32, kept: f32) {
-    for lane in 0..Width::STEP {
+    for lane in 0..LANES {
         let slope = slopes.0[lane] + TINY;
         means[lane] = MOMENTUM * means[lane] + (1.0 - MOMENTUM) * slope;
         squares[lane] = VARIANCE_MEMORY * squares[lane] + (1.0 - VARIANCE_MEMORY) * slope * slope;
@@ -149,18 +170,36 @@ fn adam([parameters, means, squares]: &mut RowState, slopes: &Block, stride: f32
 mod tests {
     use plyometer_engine::nnue::Network;
     use plyometer_movegen::cpu::Portable;
+    use rand::SeedableRng;
 
-    use super::super::model::Model;
+    use super::super::model::{Model, strips_of};
     use super::*;
 
     #[test]
     fn parameters_made_from_a_network_give_it_back() {
         let network = Network::built_in();
         let mut model = Model::zero(network.width());
-        for (strip, given) in model.strips.iter_mut().zip(&Model::of(&network.parameters()).strips)
-        {
-            Optimiser::standing_for(given).export(Portable, strip);
+        for (weights, given) in model.strips.iter_mut().zip(strips_of(&network.parameters())) {
+            Optimiser::standing_for(&given).export(Portable, weights, Rounding::Everything);
         }
         assert!(Network::quantise(&model.parameters(), network.wdl_model()) == *network);
+    }
+
+    #[test]
+    fn a_dead_neuron_gets_new_weights_that_the_engine_does_not_yet_see() {
+        let network = Network::built_in();
+        let (mut given, mut model) =
+            (strips_of(&network.parameters()), Model::zero(network.width()));
+        given[0][..OUTPUT_BIAS_ROW].iter_mut().for_each(|row| row.0[5] = 0.0);
+        let mut random = rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(1);
+        let (mut optimiser, weights) =
+            (Optimiser::reviving(&given[0], &mut random), &mut model.strips[0]);
+        optimiser.export(Portable, weights, Rounding::Accumulators);
+        assert!(weights.inputs.iter().any(|row| row.0[5] != 0));
+        assert_ne!(weights.output(FIRST_OUTPUT_ROW).0[5], 0.0);
+        optimiser.export(Portable, weights, Rounding::Everything);
+        assert!(
+            (FIRST_OUTPUT_ROW..OUTPUT_BIAS_ROW).all(|row| weights.output(row).0 == given[0][row].0)
+        );
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use plyometer_engine::nnue::WdlModel;
 use plyometer_files::Error;
 
-use super::dataset::visit_quiet_positions;
+use super::sample::visit_quiet_positions;
 use crate::data::read_games;
 
 /// One position's score, share of material and result in half points.

@@ -82,7 +82,11 @@ fn training_learns_resumes_exactly_and_gives_a_network_that_plays() {
     assert_eq!(run_json(&resumable), result);
     assert_eq!(fs::read(&first).unwrap(), fs::read(&second).unwrap());
     assert!(refusal(&[&resumable[..], &["--seed", "2"]].concat()).contains("seed was 1"));
-    assert!(refusal(&[&train[..], &[&games]].concat()).contains("not a network"));
+    assert!(refusal(&[&train[..], &[&games]].concat()).contains("two purposes"));
+    assert!(refusal(&[&train[..], &[&state]].concat()).contains("not network data"));
+    let held = plyometer_files::Lock::take(Path::new(&state)).unwrap();
+    assert!(refusal(&resumable).contains("in use"));
+    drop(held);
 
     let mut bytes = fs::read(&second).unwrap();
     bytes[1000] ^= 1;
@@ -115,6 +119,19 @@ fn training_from_a_network_keeps_what_it_knew_and_may_widen_it() {
     train(&wide, &[&idle[..], &["--from", &narrow, "--width", "128"]].concat());
     let narrowing = ["train", &games, "--output", &narrow, "--from", &wide, "--width", "64"];
     assert!(refusal(&narrowing).contains("can only be widened"));
+}
+
+#[test]
+fn training_that_diverges_leaves_the_network_that_it_started_from() {
+    let folder = tempfile::tempdir().unwrap();
+    let (games, network) = (stored("format-1.games"), file(&folder, "network"));
+    plyometer_engine::nnue::Network::built_in().write(Path::new(&network)).unwrap();
+    let before = fs::read(&network).unwrap();
+    let wild =
+        run(&["train", &games, "--from", &network, "--output", &network, "--learning-rate", "1"]);
+    assert_eq!(wild.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&wild.stderr).contains("raised the validation loss"));
+    assert!(fs::read(&network).unwrap() == before);
 }
 
 #[test]

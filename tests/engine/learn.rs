@@ -1,0 +1,99 @@
+//! `plyometer learn`.
+
+use std::path::Path;
+use std::process::Stdio;
+use std::time::Duration;
+use std::{fs, thread};
+
+use plyometer_engine::nnue::{Network, Parameters, WdlModel, Width};
+use serde_json::Value;
+
+use crate::session::{plyometer, refusal, run_json};
+
+const QUICK: &str = "--threads 1 --seed 1 --nodes 1 --width 64 --gate-games 20 --gate-nodes 50";
+
+/// A network that calls every position level.
+fn write_ignorant_network(path: &Path) {
+    let parameters = Parameters {
+        width: Width::new(64).unwrap(),
+        rows: vec![0.0; Parameters::ROWS * 64],
+        output_biases: Default::default(),
+    };
+    Network::quantise(&parameters, WdlModel::default()).write(path).unwrap();
+}
+
+fn learn<'a>(folder: &'a Path, more: &'a str) -> Vec<&'a str> {
+    ["learn", folder.to_str().unwrap()]
+        .into_iter()
+        .chain(QUICK.split(' '))
+        .chain(more.split(' '))
+        .collect()
+}
+
+fn history(result: &Value) -> &[Value] {
+    result["history"].as_array().unwrap()
+}
+
+#[test]
+fn it_climbs_from_nothing_though_it_is_killed_in_every_phase() {
+    let scratch = tempfile::tempdir().unwrap();
+    let [folder, start, page] =
+        ["pool", "start.network", "page.html"].map(|name| scratch.path().join(name));
+    write_ignorant_network(&start);
+    let mut command =
+        learn(&folder, "--first-pool 30000 --epochs 12 --result-weight 0.7 --rounds 2");
+    command.extend(["--from", start.to_str().unwrap(), "--html", page.to_str().unwrap()]);
+    for sign_of_phase in ["round-001.games", "training.state", "round-001.network"] {
+        let mut child =
+            plyometer().args(&command).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        while !folder.join(sign_of_phase).exists() && child.try_wait().unwrap().is_none() {
+            thread::sleep(Duration::from_millis(1));
+        }
+        child.kill().unwrap();
+        child.wait().unwrap();
+    }
+    let result = run_json(&command);
+    let [first, second] = history(&result) else { panic!("{result}") };
+    assert_eq!(first["accepted"], true, "{first}");
+    assert_eq!(first["epochs"].as_array().unwrap().len(), 12);
+    assert_eq!(first["pairs"].as_array().unwrap().iter().flat_map(Value::as_u64).sum::<u64>(), 10);
+    assert!(
+        second["pool_positions"].as_f64()
+            >= first["pool_positions"].as_f64().map(|pool| 1.5 * pool)
+    );
+    assert_eq!(result["positions"], second["pool_positions"]);
+    let best = if second["accepted"] == true { "round-002.network" } else { "round-001.network" };
+    assert!(
+        fs::read(result["network"].as_str().unwrap()).unwrap()
+            == fs::read(folder.join(best)).unwrap()
+    );
+    assert!(fs::read_to_string(&page).unwrap().contains("Elo over the first network"));
+    assert_eq!(run_json(&command), result);
+}
+
+#[test]
+fn a_network_that_loses_is_not_taken_and_a_users_games_join_the_pool() {
+    let scratch = tempfile::tempdir().unwrap();
+    let (folder, own) = (scratch.path(), scratch.path().join("own.games"));
+    run_json(&["datagen", own.to_str().unwrap(), "--games", "30", "--nodes", "1", "--seed", "1"]);
+    // Learning only the results of a few games ruins the built-in network.
+    let result =
+        run_json(&learn(folder, "--first-pool 8000 --epochs 30 --result-weight 1 --rounds 1"));
+    assert_eq!(history(&result)[0]["accepted"], false, "{result}");
+    assert!(Network::read(&folder.join("best.network")).unwrap() == *Network::built_in());
+
+    assert_eq!(history(&result)[0]["files"], serde_json::json!(["own.games", "round-001.games"]));
+}
+
+#[test]
+fn another_start_and_a_strangers_files_are_refused() {
+    let scratch = tempfile::tempdir().unwrap();
+    let (folder, other) = (scratch.path().join("pool"), scratch.path().join("best.network"));
+    write_ignorant_network(&other);
+    assert_eq!(run_json(&learn(&folder, "--hours 0"))["rounds"], 0);
+    let with_other = [learn(&folder, "--hours 0 --from"), vec![other.to_str().unwrap()]].concat();
+    assert!(refusal(&with_other).contains("builds on another network"));
+    assert!(refusal(&learn(scratch.path(), "--hours 0")).contains("without a learn.state"));
+    assert_eq!(Network::read(&other).unwrap().width().get(), 64);
+    assert!(refusal(&learn(&folder, "--hours 1,5")).contains("such as 1.5"));
+}

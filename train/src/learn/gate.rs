@@ -1,0 +1,100 @@
+//! The match that a new network must win: pairs of games at fixed nodes, within this process.
+
+use std::num::NonZeroUsize;
+use std::ops::Range;
+use std::sync::Arc;
+
+use plyometer_engine::nnue::{Network, Width};
+use plyometer_engine::{Limits, ResourceError, STACK_BYTES, Searcher, Signals};
+use plyometer_movegen::{Color, Position};
+use plyometer_stats::Pentanomial;
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::data::random_opening;
+use crate::data::selfplay::{play_out, search};
+
+/// The rest of a node costs as much time as this many neurons.
+const NODE_COST_IN_NEURONS: u64 = 1000;
+const HASH_MEGABYTES: usize = 1;
+
+/// The nodes that a network of width `own` searches in the time that `other` needs for `nodes`.
+pub fn equal_time_nodes(nodes: u64, own: Width, other: Width) -> u64 {
+    let cost = |width: Width| NODE_COST_IN_NEURONS + width.get() as u64;
+    (nodes * cost(other) / cost(own)).max(1)
+}
+
+pub struct Gate {
+    /// The challenger first, each with its nodes a move.
+    players: [(Arc<Network>, u64); 2],
+    seed: u64,
+    pool: ThreadPool,
+}
+
+impl Gate {
+    pub fn new(
+        players: [(Arc<Network>, u64); 2],
+        seed: u64,
+        threads: NonZeroUsize,
+    ) -> Result<Self, ResourceError> {
+        let pool = ThreadPoolBuilder::new().num_threads(threads.get()).stack_size(STACK_BYTES);
+        Ok(Self { players, seed, pool: pool.build().map_err(ResourceError::ThreadPool)? })
+    }
+
+    /// The challenger's results in these pairs, each of which depends on its number alone.
+    pub fn play(&self, pairs: Range<u64>) -> Result<Pentanomial, ResourceError> {
+        let play = |number| self.play_pair(number);
+        let half_points: Vec<_> =
+            self.pool.install(|| pairs.into_par_iter().map(play).collect::<Result<_, _>>())?;
+        let mut counts = Pentanomial::default();
+        half_points.into_iter().for_each(|sum| counts.0[usize::from(sum)] += 1);
+        Ok(counts)
+    }
+
+    fn play_pair(&self, number: u64) -> Result<u8, ResourceError> {
+        let mut sides = Vec::new();
+        for (network, nodes) in &self.players {
+            let (mut searcher, mut limits) = (Searcher::new(HASH_MEGABYTES)?, Limits::default());
+            searcher.set_network(Arc::clone(network));
+            (limits.nodes, limits.skips_mate_hunt) = (Some(*nodes), true);
+            sides.push((searcher, limits));
+        }
+        let opening = random_opening(&mut sides[1].0, &[Position::start()], self.seed, number);
+        // Only a broken network finds every opening lopsided.
+        let start = opening
+            .map_or_else(|| plyometer_engine::Game::new(Position::start()), |opening| opening.game);
+        let play = |challenger: Color| {
+            sides.iter_mut().for_each(|(searcher, _)| searcher.clear());
+            let (outcome, _) = play_out(start.clone(), |game| {
+                let (searcher, limits) =
+                    &mut sides[usize::from(game.position().turn() != challenger)];
+                search(searcher, &Signals::default(), game, limits)
+            });
+            outcome.half_points(challenger)
+        };
+        Ok(Color::ALL.map(play).iter().sum())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn result(challenger_nodes: u64) -> Pentanomial {
+        let players = [challenger_nodes, 60].map(|nodes| (Network::built_in(), nodes));
+        Gate::new(players, 1, NonZeroUsize::MIN).unwrap().play(0..8).unwrap()
+    }
+
+    #[test]
+    fn equal_players_split_every_pair_and_a_stronger_challenger_wins() {
+        assert_eq!(result(60), Pentanomial([0, 0, 8, 0, 0]));
+        assert!(result(1000).estimate().score > Some(0.8));
+    }
+
+    #[test]
+    fn a_wider_network_gets_fewer_nodes() {
+        let [narrow, wide] = [256, 512].map(|width| Width::new(width).unwrap());
+        assert_eq!(equal_time_nodes(2000, narrow, narrow), 2000);
+        assert!((1000..1900).contains(&equal_time_nodes(2000, wide, narrow)));
+    }
+}

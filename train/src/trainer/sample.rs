@@ -1,0 +1,104 @@
+//! The quiet positions of a game, packed for training.
+
+use std::path::Path;
+
+use plyometer_engine::nnue::{Perspective, output_bucket};
+use plyometer_files::Error;
+use plyometer_movegen::{Bitboard, Color, Piece, Position, Square};
+
+use super::Target;
+use crate::data::record::{GameRecord, ScoredMove};
+
+/// Larger scores are mates, or come from the rule for bare kings.
+const LARGEST_SCORE: u16 = 2500;
+pub const MOST_PIECES: usize = 32;
+
+/// A position with its label, in 32 bytes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(align(32))]
+pub struct Sample {
+    occupied: Bitboard,
+    /// Four bits for the piece on each occupied square.
+    pieces: [u64; 2],
+    kings: [Square; 2],
+    stm: Color,
+    /// The expected points of the side to move.
+    pub target: f32,
+}
+
+impl Sample {
+    pub const BLANK: Self = Self {
+        occupied: Bitboard::EMPTY,
+        pieces: [0; 2],
+        kings: [Square::from_index(0); 2],
+        stm: Color::White,
+        target: 0.0,
+    };
+
+    #[inline(always)]
+    pub fn new(position: &Position, target: f32) -> Self {
+        let (board, mut pieces) = (position.board(), [0; 2]);
+        for (index, (piece, _)) in (0..MOST_PIECES).zip(position.pieces()) {
+            pieces[index / 16] |= (piece.index() as u64) << (4 * (index % 16));
+        }
+        let (occupied, kings) = (board.occupied(), Color::ALL.map(|color| board.king(color)));
+        Self { occupied, pieces, kings, stm: position.turn(), target }
+    }
+
+    #[inline(always)]
+    pub fn piece_count(&self) -> usize {
+        self.occupied.count() as usize
+    }
+
+    #[inline(always)]
+    pub fn output_bucket(&self) -> usize {
+        output_bucket(self.occupied)
+    }
+
+    /// Each piece's feature for the side to move (stm) and for the other (nstm).
+    #[inline(always)]
+    pub fn features(&self) -> impl Iterator<Item = [u16; 2]> {
+        let perspective = |side: Color| Perspective::new(side, self.kings[side.index()]);
+        let (stm, nstm) = (perspective(self.stm), perspective(!self.stm));
+        (0..MOST_PIECES).zip(self.occupied).map(
+            #[inline(always)]
+            move |(index, square)| {
+                let piece =
+                    Piece::ALL[(self.pieces[index / 16] >> (4 * (index % 16)) & 15) as usize];
+                [stm.feature(piece, square) as u16, nstm.feature(piece, square) as u16]
+            },
+        )
+    }
+}
+
+/// Calls `visit` with each sample of `game`, which is from the file at `path`.
+pub fn visit_samples(
+    path: &Path,
+    game: &GameRecord,
+    target: Target,
+    mut visit: impl FnMut(Sample),
+) -> Result<(), Error> {
+    let plies = game.opening.len() + game.moves.len();
+    let last_mover = if plies % 2 == 1 { Color::White } else { Color::Black };
+    let scores: Vec<_> = game.moves.iter().map(|scored| scored.score).collect();
+    let targets = target.of_game(&scores, f32::from(game.outcome.half_points(last_mover)) / 2.0);
+    visit_quiet_positions(path, game, |ply, position| visit(Sample::new(position, targets[ply])))
+}
+
+/// Calls `visit` with the index among the game's searched moves, and the position. The search
+/// never trusts the evaluation in check or with a good capture at hand, so those are left out.
+pub fn visit_quiet_positions(
+    path: &Path,
+    game: &GameRecord,
+    mut visit: impl FnMut(usize, &Position),
+) -> Result<(), Error> {
+    let mut ply = 0;
+    let replayed = game.replay(|position, ScoredMove { mv, score }| {
+        if !position.is_check() && !position.is_noisy(mv) && score.unsigned_abs() <= LARGEST_SCORE {
+            visit(ply, position);
+        }
+        ply += 1;
+    });
+    replayed
+        .ok_or_else(|| Error::damaged(path, format!("game {} has an illegal move", game.number)))
+}
