@@ -30,8 +30,17 @@ impl Game {
 
     /// Whether a draw by threefold repetition or the fifty-move rule can be claimed.
     pub fn is_claimable_draw(&self) -> bool {
-        let repeats = self.earlier.iter().filter(|&&key| key == self.position.key()).count();
-        repeats >= 2 || is_fifty_move_draw(&self.position)
+        self.is_threefold() || is_fifty_move_draw(&self.position)
+    }
+
+    pub(crate) fn is_threefold(&self) -> bool {
+        self.earlier.iter().filter(|&&key| key == self.position.key()).count() >= 2
+    }
+
+    /// No repetition reaches back over a null move.
+    pub(crate) fn make_null_move(&mut self) {
+        self.position.make_null_move();
+        self.earlier.clear();
     }
 
     pub(crate) fn earlier_keys(&self) -> &[Key] {

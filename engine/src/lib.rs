@@ -16,11 +16,13 @@
 //! ```
 
 pub mod bench;
+mod book;
 mod compat;
 mod conventions;
 mod depth;
 mod eval;
 mod game;
+mod interop;
 pub mod nnue;
 mod score;
 mod search;

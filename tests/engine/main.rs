@@ -1,5 +1,6 @@
 //! The engine and its own tools, driven through the real binary.
 
+mod book;
 mod branching;
 mod clients;
 mod clock;
@@ -8,4 +9,5 @@ mod play;
 mod protocol;
 mod session;
 mod stress;
+mod tablebases;
 mod training;

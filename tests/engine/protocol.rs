@@ -137,12 +137,48 @@ fn a_refused_position_is_explained_and_never_replaced_by_another() {
         ("startpos moves Nf3".into(), "`Nf3` is not a move"),
         ("startpos e2e4".into(), "expected `moves`"),
         (String::new(), "expected `startpos`"),
+        ("startpos moves e2e4 f7f6 d1h5 0000".into(), "null move cannot be made in check"),
         (format!("startpos moves {}", "g1f3 ".repeat(300_000)), "longer than"),
     ] {
         let answer =
             engine.ask(format!("position startpos\nposition {position}\nisready\ngo depth 1"));
         assert!(answer.mentions(reason) && answer.mentions("readyok"), "{reason}");
         assert_eq!(answer.best_move(), "(none)");
+    }
+}
+
+#[test]
+fn a_position_may_have_null_moves_and_unknown_words() {
+    let mut engine = Session::start();
+    for position in [
+        "startpos moves e2e4 0000",
+        "please startpos now moves e2e4 then 0000",
+        &format!("fen {START} now moves e2e4 0000"),
+    ] {
+        let board = engine.send(format!("position {position}\nd")).until("Key");
+        assert!(
+            board.iter().any(|line| line.contains("4P3/8/PPPP1PPP/RNBQKBNR w KQkq")),
+            "{board:?}"
+        );
+    }
+}
+
+#[test]
+fn zero_beside_a_clock_is_no_limit() {
+    let answer = Session::start().ask("go wtime 99999999 btime 99999999 depth 0 nodes 9000");
+    assert_eq!(number(answer.last_line(), "nodes"), 9000);
+    let answer = Session::start().ask("go wtime 99999999 btime 99999999 depth 5 nodes 0");
+    assert_eq!(number(answer.last_line(), "depth"), 5);
+}
+
+#[test]
+fn a_rating_alone_gets_a_notice_and_weak_play_shows_a_sane_score() {
+    let mut engine = Session::start();
+    assert!(engine.ask("setoption name UCI_Elo value 800\ngo depth 1").mentions("no effect"));
+    assert!(!engine.ask("go depth 1").mentions("no effect"));
+    engine.send("setoption name UCI_LimitStrength value true");
+    for _ in 0..10 {
+        assert!(number(engine.ask("ucinewgame\ngo depth 9").last_line(), "cp") < 150);
     }
 }
 

@@ -9,6 +9,7 @@ use plyometer_movegen::{Move, Position};
 use plyometer_timeman::{Budget, Policy};
 
 use super::strength::Strength;
+use super::tablebase::Probing;
 use crate::depth::Depth;
 
 /// Composed mates hide behind the very moves that pruning skips, so short ones get none.
@@ -44,6 +45,7 @@ pub struct Limits {
     pub strength: Option<Strength>,
     /// Prunes won positions like any other, which is faster but finds mates later.
     pub skips_mate_hunt: bool,
+    pub(crate) probing: Probing,
 }
 
 impl Limits {

@@ -45,6 +45,8 @@ pub use self::report::{Event, PvLine, SearchResult, SearchStats};
 use self::root::Root;
 pub use self::strength::Strength;
 pub use self::study::Study;
+use self::tablebase::Prober;
+pub(crate) use self::tablebase::Probing;
 pub use self::tablebase::Tablebases;
 use self::tt::TranspositionTable;
 use self::worker::{ThreadData, Worker};
@@ -147,6 +149,11 @@ impl Searcher {
         self.tablebases = tablebases;
     }
 
+    /// Why a tablebase probe failed, the first time that this is asked after one has.
+    pub(crate) fn untold_tablebase_failure(&self) -> Option<&str> {
+        self.tablebases.as_ref()?.untold_failure()
+    }
+
     /// Overrides the choice of instructions, which changes nothing but speed.
     pub fn set_cpu_path(&mut self, path: Path) {
         self.path = path;
@@ -233,10 +240,12 @@ impl Searcher {
 
         let totals = Totals::default();
         let tablebases = self.tablebases.as_ref().filter(|_| limits.strength.is_none());
-        let tb_ranks = tablebases.and_then(|tables| tables.rank_root(game, &moves));
+        let tablebases = tablebases.map(|tables| Prober::new(tables, limits.probing));
+        let (tb_ranks, is_solved) =
+            tablebases.and_then(|tables| tables.rank_root(game, &moves)).unzip();
         totals.tablebase_hits.store(tb_ranks.as_ref().map_or(0, Vec::len) as u64, Relaxed);
         // Once the root is solved, probes would only hide the way to mate.
-        let tablebases = tablebases.filter(|_| tb_ranks.is_none());
+        let tablebases = tablebases.filter(|_| is_solved != Some(true));
         let root = Root::new(
             &moves,
             legal.len(),

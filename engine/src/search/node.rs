@@ -260,7 +260,7 @@ impl Worker<'_> {
     /// A tablebase win is a lower bound, since a mate would score higher, and a loss an upper one.
     #[inline(always)]
     fn tablebase_cutoff(&mut self, position: &Position, ply: Ply, query: Query) -> Option<Score> {
-        let score = self.tablebases?.probe(position, ply)?;
+        let score = self.tablebases?.probe(position, ply, query.depth)?;
         self.control.count_tablebase_hit();
         let Window { alpha, beta } = query.window;
         let seeks_mate =

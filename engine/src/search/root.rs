@@ -285,8 +285,8 @@ impl Worker<'_> {
             return;
         };
         for line in lines.iter_mut().filter(|line| line.score.mate_in_plies().is_none()) {
-            if let Some(tb_rank) = self.root.entry(line.moves[0]).tb_rank {
-                (line.score, line.is_solved) = (tb_rank.score(), true);
+            if let Some(score) = self.root.entry(line.moves[0]).tb_rank.and_then(TbRank::score) {
+                (line.score, line.is_solved) = (score, true);
             }
         }
         let (elapsed, table_permille) = (started.elapsed(), self.tt.hashfull());

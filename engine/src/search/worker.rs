@@ -11,7 +11,7 @@ use super::history::{History, PieceTo, QuietKey};
 use super::hunt::Hunt;
 use super::mode::Mode;
 use super::root::Root;
-use super::tablebase::Tablebases;
+use super::tablebase::Prober;
 use super::tt::TranspositionTable;
 use crate::depth::Ply;
 use crate::eval::Evaluator;
@@ -88,7 +88,7 @@ pub struct Cutoffs {
 
 pub struct Worker<'a> {
     pub tt: &'a TranspositionTable,
-    pub tablebases: Option<&'a Tablebases>,
+    pub tablebases: Option<Prober<'a>>,
     pub history: &'a mut History,
     pub corrections: &'a mut CorrectionHistory,
     pub evaluator: &'a mut Evaluator,
@@ -108,7 +108,7 @@ impl<'a> Worker<'a> {
     pub fn new(
         data: &'a mut ThreadData,
         tt: &'a TranspositionTable,
-        tablebases: Option<&'a Tablebases>,
+        tablebases: Option<Prober<'a>>,
         game: &'a Game,
         control: Control<'a>,
         root: Root,

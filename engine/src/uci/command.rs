@@ -33,6 +33,8 @@ pub struct Setup {
     /// `None` is the start position.
     pub fen: Option<String>,
     pub moves: Vec<String>,
+    /// Words among the moves that are none.
+    pub unknown: Vec<String>,
 }
 
 impl Command {
@@ -99,16 +101,27 @@ fn parse_option(text: &str) -> Command {
     Command::SetOption { name: name.join(" "), value: rest.to_owned() }
 }
 
+/// As the protocol asks, unknown words are passed over, unless they may be mistyped moves.
 fn parse_position(text: &str) -> Result<Setup, Refusal> {
-    let mut words = text.split_whitespace();
+    let is_unknown = |word: &&str| word.len() > 1 && word.chars().all(char::is_alphabetic);
+    let mut words = text.split_whitespace().skip_while(|word| !["startpos", "fen"].contains(word));
     let head: Vec<_> = words.by_ref().take_while(|&word| word != "moves").collect();
     let fen = match head[..] {
-        ["startpos"] => None,
-        ["startpos", extra, ..] => return Err(Refusal::ExpectedAt("`moves`", extra.into())),
-        ["fen", ref fields @ ..] => Some(fields.join(" ")),
+        ["startpos", ref rest @ ..] => match rest.iter().copied().find(|word| !is_unknown(word)) {
+            Some(extra) => return Err(Refusal::ExpectedAt("`moves`", extra.into())),
+            None => None,
+        },
+        ["fen", ref fields @ ..] => {
+            // The castling rights are the last field that can look like a word.
+            let (first, rest) = fields.split_at(fields.len().min(3));
+            let rest = rest.iter().filter(|word| !is_unknown(word));
+            Some(first.iter().chain(rest).copied().collect::<Vec<_>>().join(" "))
+        }
         _ => return Err(Refusal::Expected("`startpos` or `fen`")),
     };
-    Ok(Setup { fen, moves: words.map(str::to_owned).collect() })
+    let (unknown, moves) =
+        words.map(str::to_owned).partition(|word| is_unknown(&&**word) && !word.starts_with("OO"));
+    Ok(Setup { fen, moves, unknown })
 }
 
 fn parse_bench(text: &str) -> Command {

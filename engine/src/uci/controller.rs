@@ -18,6 +18,8 @@ use crate::{Game, Signals};
 /// A `quit` this soon after a count was piped in with it, and scripts expect the count's result.
 const SAME_SCRIPT: Duration = Duration::from_millis(50);
 
+const NULL_MOVE: &str = "0000";
+
 /// How a queued or running task ends by itself.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Ending {
@@ -38,12 +40,14 @@ pub struct Controller<'a, 'b> {
     /// The current game, or why the last `position` was refused.
     game: Result<Game, Refusal>,
     pending: Vec<Pending>,
+    /// The idle setting that the last search was told of.
+    told: Option<&'static str>,
 }
 
 impl<'a, 'b> Controller<'a, 'b> {
     pub fn new(output: &'a Output<'b>, runner: Sender<Job>) -> Self {
         let game = Ok(Game::new(Position::start()));
-        Self { output, runner, options: Options::default(), game, pending: Vec::new() }
+        Self { output, runner, options: Options::default(), game, pending: Vec::new(), told: None }
     }
 
     /// Returns once the runner has dropped its end of `runner_done`, or is about to.
@@ -83,6 +87,7 @@ impl<'a, 'b> Controller<'a, 'b> {
                 Ok(Effect::ClearHash) => self.queue(Task::Clear),
                 Ok(Effect::LoadNetwork(path)) => self.queue(Task::LoadNetwork(path)),
                 Ok(Effect::OpenTablebases(folders)) => self.queue(Task::OpenTablebases(folders)),
+                Ok(Effect::OpenBook(path)) => self.queue(Task::OpenBook(path)),
                 Err(reason) => self.output.refuse_option(reason),
             },
             Command::Position(setup) => self.set_position(setup),
@@ -139,12 +144,22 @@ impl<'a, 'b> Controller<'a, 'b> {
     }
 
     fn set_position(&mut self, setup: Result<Setup, Refusal>) {
-        self.game = setup.and_then(|Setup { fen, moves }| {
+        self.game = setup.and_then(|Setup { fen, moves, unknown }| {
+            if let Some(word) = unknown.first() {
+                self.output.notice(format_args!("position: unknown word `{word}`"));
+            }
             let start = fen.map_or(Ok(Position::start()), |fen| {
                 Position::from_fen(&fen, self.options.variant)
             });
             let mut game = Game::new(start?);
             for (number, text) in (1..).zip(&moves) {
+                if text == NULL_MOVE {
+                    if game.position().is_check() {
+                        return Err(Refusal::NullMoveInCheck(number));
+                    }
+                    game.make_null_move();
+                    continue;
+                }
                 let mv = game.position().board().parse_move(text);
                 game.play(mv.map_err(|error| Refusal::Move(error, number))?);
             }
@@ -162,6 +177,10 @@ impl<'a, 'b> Controller<'a, 'b> {
 
     fn go(&mut self, go: &Go, received: Instant) {
         go.complaints.iter().for_each(|complaint| self.output.notice(complaint));
+        let idle = self.options.idle_setting();
+        if std::mem::replace(&mut self.told, idle) != idle {
+            idle.into_iter().for_each(|text| self.output.notice(text));
+        }
         let (Some(position), Ok(game)) = (self.position(), self.game.as_ref().cloned()) else {
             return self.queue(Task::Decline);
         };
@@ -176,7 +195,16 @@ impl<'a, 'b> Controller<'a, 'b> {
         limits.started = self.pending.is_empty().then_some(received);
         let signals = if go.ponder { Signals::pondering() } else { Signals::default() };
         let ending = if go.is_endless() { Ending::Never } else { Ending::AtSearchLimit };
-        self.start(Task::Search { game, limits, infinite: go.infinite }, signals, ending);
+        self.start(
+            Task::Search {
+                game,
+                limits,
+                infinite: go.infinite,
+                is_play: go.is_play(&self.options),
+            },
+            signals,
+            ending,
+        );
     }
 
     fn start(&mut self, task: Task, signals: Signals, ending: Ending) {

@@ -81,6 +81,11 @@ pub fn parse(text: &str) -> Command {
             _ => go.complaints.push(format!("go: unknown word `{word}`")),
         }
     }
+    // Some GUIs send every limit, with zero for those that are not in use.
+    if go.clocks != [None; 2] || go.move_time.is_some() {
+        go.depth.take_if(|depth| *depth == 0);
+        go.nodes.take_if(|nodes| *nodes == 0);
+    }
     // A mistyped limit must not turn into an endless search.
     if !go.complaints.is_empty() && !go.has_limit() && !go.infinite {
         go.depth = Some(Depth::ONE);
@@ -147,6 +152,14 @@ impl Go {
         self.has_limit_besides_clocks() || self.clocks != [None; 2]
     }
 
+    /// Whether this asks for a move to play, which a book may give, rather than for analysis.
+    pub fn is_play(&self, options: &Options) -> bool {
+        !self.is_endless()
+            && self.search_moves.is_empty()
+            && self.mate.is_none()
+            && options.multi_pv.get() == 1
+    }
+
     /// Whether only `stop` ends this search.
     pub fn is_endless(&self) -> bool {
         self.infinite || !self.has_limit()
@@ -161,6 +174,7 @@ impl Go {
             policy: options.time_policy,
             lines: Some(options.multi_pv),
             strength: options.limit_strength.then_some(options.strength),
+            probing: options.probing,
             ..Limits::default()
         }
     }

@@ -11,10 +11,12 @@ use plyometer_timeman::Policy;
 
 use super::refusal::Refusal;
 use crate::compat::TUNABLE_NAMES;
-use crate::{MAX_THREADS, Strength, tunables};
+use crate::search::Probing;
+use crate::{Depth, MAX_THREADS, Strength, tunables};
 
 /// How GUIs write a string option that has no text.
 const EMPTY: &str = "<empty>";
+const LONGEST_BOOK: u16 = 255;
 const DEFAULT_ELO: u16 = 1500;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -28,6 +30,10 @@ pub struct Options {
     pub show_wdl: bool,
     pub limit_strength: bool,
     pub strength: Strength,
+    pub probing: Probing,
+    pub own_book: bool,
+    pub book_moves: u16,
+    pub best_book_move: bool,
     pub time_policy: Policy,
     pub time_scale: f64,
     pub time_log: Option<PathBuf>,
@@ -45,6 +51,10 @@ impl Default for Options {
             show_wdl: false,
             limit_strength: false,
             strength: Strength::new(DEFAULT_ELO),
+            probing: Probing::default(),
+            own_book: false,
+            book_moves: LONGEST_BOOK,
+            best_book_move: false,
             time_policy: Policy::default(),
             time_scale: 1.0,
             time_log: None,
@@ -59,13 +69,14 @@ pub enum Effect {
     ClearHash,
     LoadNetwork(Option<PathBuf>),
     OpenTablebases(String),
+    OpenBook(Option<PathBuf>),
 }
 
 type Setter<T> = Box<dyn Fn(&mut Options, T)>;
 
 enum Kind {
     Spin { default: i64, range: RangeInclusive<i64>, set: Setter<i64> },
-    Check(Setter<bool>),
+    Check { default: bool, set: fn(&mut Options, bool) },
     Text(fn(&mut Options, String) -> Effect),
     Policy,
     ClearHash,
@@ -82,6 +93,10 @@ fn spin(
     set: impl Fn(&mut Options, i64) + 'static,
 ) -> Kind {
     Kind::Spin { default, range, set: Box::new(set) }
+}
+
+fn check(default: bool, set: fn(&mut Options, bool)) -> Kind {
+    Kind::Check { default, set }
 }
 
 fn positive(value: i64) -> NonZeroUsize {
@@ -104,7 +119,7 @@ pub fn declarations() -> Vec<Declaration> {
         ),
         ("Threads", spin(1, 1..=MAX_THREADS.into(), |o, count| o.threads = positive(count))),
         ("MultiPV", spin(1, 1..=500, |o, count| o.multi_pv = positive(count))),
-        ("Ponder", Kind::Check(Box::new(|o, on| o.ponder = on))),
+        ("Ponder", check(false, |o, on| o.ponder = on)),
         (
             "Move Overhead",
             spin(default.move_overhead.as_millis() as i64, 0..=10_000, |o, time| {
@@ -114,18 +129,40 @@ pub fn declarations() -> Vec<Declaration> {
         ("Clear Hash", Kind::ClearHash),
         (
             "UCI_Chess960",
-            Kind::Check(Box::new(|o, on| {
+            check(false, |o, on| {
                 o.variant = if on { Variant::Chess960 } else { Variant::Standard }
-            })),
+            }),
         ),
-        ("UCI_ShowWDL", Kind::Check(Box::new(|o, on| o.show_wdl = on))),
-        ("UCI_LimitStrength", Kind::Check(Box::new(|o, on| o.limit_strength = on))),
+        ("UCI_ShowWDL", check(false, |o, on| o.show_wdl = on)),
+        ("UCI_LimitStrength", check(false, |o, on| o.limit_strength = on)),
         (
             "UCI_Elo",
             spin(DEFAULT_ELO.into(), ratings, |o, elo| o.strength = Strength::new(elo as u16)),
         ),
         ("EvalFile", Kind::Text(|_, path| Effect::LoadNetwork(optional_path(path)))),
         ("SyzygyPath", Kind::Text(|_, folders| Effect::OpenTablebases(folders))),
+        (
+            "SyzygyProbeDepth",
+            spin(default.probing.depth.plies().into(), 1..=100, |o, plies| {
+                o.probing.depth = Depth::new(plies as i32)
+            }),
+        ),
+        (
+            "SyzygyProbeLimit",
+            spin(default.probing.most_men as i64, 0..=7, |o, men| {
+                o.probing.most_men = men as usize
+            }),
+        ),
+        ("Syzygy50MoveRule", check(true, |o, on| o.probing.fifty_move_rule = on)),
+        ("OwnBook", check(false, |o, on| o.own_book = on)),
+        ("BookFile", Kind::Text(|_, path| Effect::OpenBook(optional_path(path)))),
+        (
+            "BookDepth",
+            spin(LONGEST_BOOK.into(), 1..=LONGEST_BOOK.into(), |o, moves| {
+                o.book_moves = moves as u16
+            }),
+        ),
+        ("BookBestMove", check(false, |o, on| o.best_book_move = on)),
         ("Time Policy", Kind::Policy),
         ("Time Scale", spin(100, 10..=500, |o, percent| o.time_scale = percent as f64 / 100.0)),
         (
@@ -148,6 +185,12 @@ pub fn declarations() -> Vec<Declaration> {
 }
 
 impl Options {
+    /// What is set but has no effect, which can be told only once all options have come.
+    pub fn idle_setting(&self) -> Option<&'static str> {
+        let is_idle = !self.limit_strength && self.strength != Strength::new(DEFAULT_ELO);
+        is_idle.then_some("UCI_Elo has no effect until UCI_LimitStrength is true")
+    }
+
     /// Names and keywords may be in any letter case. On an error nothing changes.
     pub fn set(&mut self, name: &str, value: &str) -> Result<Effect, Refusal> {
         let found =
@@ -170,7 +213,9 @@ impl Options {
                     })?,
                 );
             }
-            Kind::Check(set) => set(self, keyword.parse().map_err(|_| refuse("true or false"))?),
+            Kind::Check { set, .. } => {
+                set(self, keyword.parse().map_err(|_| refuse("true or false"))?)
+            }
             Kind::Text(set) => {
                 return Ok(set(
                     self,
@@ -199,7 +244,7 @@ impl fmt::Display for Declaration {
             Kind::Spin { default, range, .. } => {
                 write!(f, "spin default {default} min {} max {}", range.start(), range.end())
             }
-            Kind::Check(_) => write!(f, "check default false"),
+            Kind::Check { default, .. } => write!(f, "check default {default}"),
             Kind::Text(_) => write!(f, "string default {EMPTY}"),
             Kind::Policy => write!(
                 f,

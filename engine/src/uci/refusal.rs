@@ -19,6 +19,8 @@ pub enum Refusal {
     Fen(#[from] FenError),
     #[error("{0} (ply {1} of the list)")]
     Move(MoveError, usize),
+    #[error("a null move cannot be made in check (ply {0} of the list)")]
+    NullMoveInCheck(usize),
     #[error("there is no option `{0}`")]
     UnknownOption(String),
     #[error("{name} takes {expected}, not `{value}`")]

@@ -6,15 +6,22 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crossbeam_channel::Receiver;
-use plyometer_movegen::{Board, Color, Position};
+use plyometer_movegen::{Board, Color, Move, Position};
 use plyometer_perft::{estimate, exact};
 use plyometer_timeman::Record;
 
 use super::go::Sampling;
 use super::options::Options;
 use super::reply::{Output, Reply, Style};
+use crate::book::{Book, Choice};
 use crate::nnue::{Network, Wdl, WdlModel};
-use crate::{Depth, Game, Limits, ResourceError, Searcher, Signals, Tablebases, bench, fresh_seed};
+use crate::{
+    Depth, Event, Game, Limits, PvLine, ResourceError, Searcher, Signals, Tablebases, bench,
+    fresh_seed,
+};
+
+/// Enough for a sane score.
+const GLANCE_NODES: u64 = 500;
 
 pub enum Task {
     Identify,
@@ -23,10 +30,12 @@ pub enum Task {
     Clear,
     LoadNetwork(Option<PathBuf>),
     OpenTablebases(String),
+    OpenBook(Option<PathBuf>),
     Search {
         game: Game,
         limits: Limits,
         infinite: bool,
+        is_play: bool,
     },
     /// Answers a `go` that has no position to search.
     Decline,
@@ -47,7 +56,10 @@ pub struct Job {
 pub struct Runner<'a, 'b> {
     output: &'a Output<'b>,
     searcher: Searcher,
-    wdl: WdlModel,
+    book: Option<Book>,
+    /// Scores a weakened search's moves, whose own scores are mostly its deliberate errors.
+    honest: Option<Searcher>,
+    network: Arc<Network>,
     /// Where the open tablebases were found.
     open_folders: String,
     /// The options that the searcher was last set up for.
@@ -60,7 +72,9 @@ impl<'a, 'b> Runner<'a, 'b> {
         Ok(Self {
             output,
             searcher: Searcher::new(options.hash_megabytes)?,
-            wdl: Network::built_in().wdl_model(),
+            book: None,
+            honest: None,
+            network: Network::built_in(),
             open_folders: String::new(),
             options,
         })
@@ -80,7 +94,13 @@ impl<'a, 'b> Runner<'a, 'b> {
                 Task::Clear => self.searcher.clear(),
                 Task::LoadNetwork(path) => self.load_network(path.as_deref()),
                 Task::OpenTablebases(folders) => self.open_tablebases(folders),
-                Task::Search { game, limits, infinite } => {
+                Task::OpenBook(path) => self.open_book(path.as_deref()),
+                Task::Search { game, mut limits, infinite, is_play } => {
+                    if is_play && let Some(mv) = self.book_move(game.position()) {
+                        output.notice("book move");
+                        // Clients expect a score and a move to ponder on.
+                        (limits.root_moves, limits.soft_nodes) = (vec![mv], Some(GLANCE_NODES));
+                    }
                     self.search(&game, &limits, infinite, &signals)
                 }
                 Task::Decline => output.send(Reply::BestMove(&[], variant)),
@@ -117,7 +137,7 @@ impl<'a, 'b> Runner<'a, 'b> {
         match path.map(Network::read).transpose() {
             Ok(network) => {
                 let network = network.map_or_else(Network::built_in, Arc::new);
-                self.wdl = network.wdl_model();
+                (self.network, self.honest) = (Arc::clone(&network), None);
                 self.searcher.set_network(network);
             }
             Err(error) => self.output.refuse_option(format_args!("EvalFile is unchanged: {error}")),
@@ -139,17 +159,45 @@ impl<'a, 'b> Runner<'a, 'b> {
         self.open_folders = folders;
     }
 
+    fn open_book(&mut self, path: Option<&Path>) {
+        let opened = path.map(Book::open).transpose();
+        self.book = opened.unwrap_or_else(|error| {
+            self.output.refuse_option(format_args!("no book is used: {error}"));
+            None
+        });
+    }
+
+    fn book_move(&self, position: &Position) -> Option<Move> {
+        let Options { own_book, book_moves, best_book_move, .. } = self.options;
+        let book =
+            self.book.as_ref().filter(|_| own_book && position.fullmove_number() <= book_moves)?;
+        let choice = if best_book_move { Choice::Best } else { Choice::Weighted(fresh_seed()) };
+        book.choose(position, choice).inspect_err(|error| self.output.notice(error)).ok()?
+    }
+
     fn wdl_at(&self, position: &Position) -> Wdl {
-        self.wdl.at(WdlModel::material(position.board()))
+        self.network.wdl_model().at(WdlModel::material(position.board()))
     }
 
     fn search(&mut self, game: &Game, limits: &Limits, infinite: bool, signals: &Signals) {
         let (output, variant) = (self.output, self.options.variant);
         let style =
             Style { variant, wdl: self.wdl_at(game.position()), shows_wdl: self.options.show_wdl };
-        let result = self
-            .searcher
-            .search(game, limits, signals, &mut |event| output.send(Reply::Search(event, style)));
+        if limits.strength.is_some() && self.honest.is_none() {
+            self.honest = Searcher::new(1).ok();
+            self.honest.iter_mut().for_each(|honest| honest.set_network(Arc::clone(&self.network)));
+        }
+        let mut honest = self.honest.as_mut().filter(|_| limits.strength.is_some());
+        let result =
+            self.searcher.search(game, limits, signals, &mut |event| match (event, &mut honest) {
+                (Event::Lines(lines, stats), Some(honest)) => {
+                    let lines: Vec<_> =
+                        lines.iter().map(|line| rescore(honest, game, line)).collect();
+                    output.send(Reply::Search(Event::Lines(&lines, stats), style));
+                }
+                _ => output.send(Reply::Search(event, style)),
+            });
+        self.searcher.untold_tablebase_failure().into_iter().for_each(|why| output.notice(why));
         let moves = result.best.map_or(Vec::new(), |line| line.moves);
         if moves.is_empty() {
             output.send(Reply::GameOver { is_mate: game.position().is_check() });
@@ -213,6 +261,24 @@ impl<'a, 'b> Runner<'a, 'b> {
     fn conclude(&self, signals: &Signals, reply: Reply) {
         signals.stop();
         self.output.send(reply);
+    }
+}
+
+fn rescore(honest: &mut Searcher, game: &Game, line: &PvLine) -> PvLine {
+    let root_moves = line.moves[..1].to_vec();
+    let limits = Limits {
+        soft_nodes: Some(GLANCE_NODES),
+        nodes: Some(4 * GLANCE_NODES),
+        root_moves,
+        ..Limits::default()
+    };
+    let glance = honest.search_silently(game, &limits, &Signals::default()).best;
+    match glance.filter(|_| !line.score.is_decisive()) {
+        // A mate that the weakened search has missed would have no line to show.
+        Some(glance) => {
+            PvLine { score: crate::Score::estimate(glance.score.units()), ..line.clone() }
+        }
+        None => line.clone(),
     }
 }
 
