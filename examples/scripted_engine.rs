@@ -52,6 +52,11 @@ impl Script {
         let moves = position.legal_moves();
         let luck = position.zobrist_hash::<Zobrist64>(EnPassantMode::Legal).0
             ^ u64::from(position.fullmoves().get());
+        // As in a real engine, any change of a parameter leads to other games.
+        let values = ["Alpha", "Beta", "Idle"].into_iter().filter_map(|name| self.number(name));
+        let luck = values.fold(luck, |luck, value| {
+            (luck ^ value).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(31)
+        });
         let random = *moves.get(luck as usize % moves.len().max(1))?;
         let gain = |played: &Move| match after(position, *played).is_checkmate() {
             true => i32::MAX,

@@ -139,7 +139,7 @@ fn describe(trend: Trend) -> (&'static str, &'static str) {
         Trend::Moved => ("moved", "moved"),
         Trend::AtMin => ("at_min", "hit its lower bound"),
         Trend::AtMax => ("at_max", "hit its upper bound"),
-        _ => ("wandered", "only wandered"),
+        _ => ("wandered", "wandered no further than chance would"),
     }
 }
 
