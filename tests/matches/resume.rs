@@ -104,3 +104,15 @@ fn a_state_of_the_first_format_resumes() {
     let openings: Vec<_> = pgn.lines().filter(|line| line.starts_with("1. ")).collect();
     assert_eq!(openings[0], openings[1]);
 }
+
+#[test]
+fn a_match_that_began_with_new_openings_in_each_round_goes_on_so() {
+    let folder = Folder::new();
+    let play = |flags| {
+        let rest = "-games 1 -rounds 4 -each nodes=1 -openings generate -maxmoves 1";
+        folder.json(&format!("{} {flags} {rest}", duel("", "")))["pairs"].is_array()
+    };
+    // The first release stored the same for `-repeat -games 1` as for `-games 1`.
+    assert_eq!(["--state old", "--state old -repeat"].map(play), [false, false]);
+    assert_eq!(["--state new -repeat"; 2].map(play), [true, true]);
+}

@@ -60,9 +60,12 @@ pub fn run(args: &Args) -> Result<Outcome> {
     setup::check_files(&request, &engines, None, &[(FileKind::Stored("match"), state.as_deref())])?;
 
     // A match that chose its own seed resumes with the same.
-    let stored_seed = || Ledger::stored_notes(state.as_ref()?)?["seed"].as_u64();
-    let seed = request.seed.or_else(stored_seed).unwrap_or_else(fresh_seed);
-    let schedule = schedule::schedule(&request, count);
+    let stored = state.as_deref().and_then(Ledger::stored_notes);
+    let seed =
+        request.seed.or_else(|| stored.as_ref()?["seed"].as_u64()).unwrap_or_else(fresh_seed);
+    let mut schedule = schedule::schedule(&request, count);
+    // The first release never carried an opening into the next round, and its matches go on so.
+    schedule.repeat_spans_rounds &= stored.is_none_or(|notes| notes["spans_rounds"] == true);
     let mut tournament = setup::tournament(&mut request, engines, schedule, seed)?;
     schedule::note_readings(&request, &tournament);
     let log = Log::open(&request)?;
@@ -80,7 +83,8 @@ pub fn run(args: &Args) -> Result<Outcome> {
 fn play(standings: &mut Standings, log: &Log) -> Result<Outcome> {
     let Standings { request, tournament, .. } = *standings;
     let pairs = standings.scoreboard.counts_pairs();
-    let notes = json!({ "seed": request.seed, "sprt": request.sprt, "pairs": pairs });
+    let spans = tournament.schedule.repeat_spans_rounds.then_some(true);
+    let notes = json!({ "seed": request.seed, "sprt": request.sprt, "pairs": pairs, "spans_rounds": spans });
     let mut ledger =
         Ledger::open(tournament, &request.files, &notes, |game| standings.record(game))?;
     let total = tournament.game_count();
