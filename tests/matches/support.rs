@@ -11,7 +11,9 @@ static SCRIPTED_ENGINE: LazyLock<PathBuf> = LazyLock::new(|| {
     let name = format!("examples/scripted_engine{}", env::consts::EXE_SUFFIX);
     let path = Path::new(PLYOMETER).with_file_name(name);
     // `cargo test` builds the examples, but `cargo test --test matches` does not.
-    if !path.exists() {
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/scripted_engine.rs");
+    let modified = |path: &Path| path.metadata().and_then(|found| found.modified()).ok();
+    if modified(&path) < modified(&source) {
         let mut cargo = Command::new(env!("CARGO"));
         cargo.args(["build", "--example", "scripted_engine"]);
         cargo.args((!cfg!(debug_assertions)).then_some("--release"));
