@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use plyometer_arena::usage::{PlayerUse, PolicyUse, Spending, Usage};
+use plyometer_arena::usage::{Doubted, PlayerUse, PolicyUse, Spending, Usage};
 use serde_json::{Value, json};
 
-use crate::console::{Outcome, say};
+use crate::console::{Outcome, note, say};
 use crate::report::OutputFlags;
-use crate::report::figures::percent;
+use crate::report::figures::{counted, percent};
 use crate::report::{Axis, Chart, Page, Table};
 
 /// The first move of each stage of a game that the table shows.
@@ -30,18 +30,32 @@ impl Args {
         let mut usage = Usage::default();
         self.files.iter().try_for_each(|path| usage.read(path))?;
         let (tables, charts) = (tables(&usage), charts(&usage));
+        let warnings = warnings(&usage);
+        warnings.iter().for_each(|warning| note!("warning: {warning}"));
         let print = || {
             tables.iter().for_each(|(title, table)| say!("{title}\n{table}\n"));
-            say!("{}", charts[0]);
+            say!(
+                "{}",
+                charts.first().map_or("No move time can be trusted.".into(), Chart::to_string)
+            );
         };
         let page = || {
             let mut page = Page::new("Where the clock goes");
+            warnings.iter().for_each(|warning| _ = page.warning(warning));
             tables.iter().for_each(|(title, table)| _ = page.heading(title).table(table));
             charts.iter().for_each(|chart| _ = page.chart(chart));
             page
         };
         self.output.deliver(print, || to_json(&usage), page)
     }
+}
+
+fn warnings(usage: &Usage) -> Vec<String> {
+    let warning = |(doubt, Doubted { games, path, line, .. }): (_, &Doubted)| {
+        let (games, path) = (counted(*games, "game"), path.display());
+        format!("left out times of {games} in which {doubt}, first at {path}, line {line}")
+    };
+    usage.doubts.iter().map(warning).collect()
 }
 
 fn by_move_number(player: &PlayerUse) -> impl Iterator<Item = (u32, f64)> {
@@ -154,7 +168,6 @@ fn call_table(usage: &Usage) -> Table {
     table
 }
 
-/// There is at least one, since a file without timed moves is refused.
 fn charts(usage: &Usage) -> Vec<Chart> {
     let mut charts = Vec::new();
     if !usage.players.is_empty() {
@@ -230,5 +243,6 @@ fn to_json(usage: &Usage) -> Value {
         "policies": usage.policies.iter().map(policy).collect::<Vec<_>>(),
         "players": usage.players.iter().map(player).collect::<Vec<_>>(),
         "closest_calls": usage.closest_calls,
+        "warnings": warnings(usage),
     })
 }

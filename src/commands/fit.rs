@@ -47,6 +47,9 @@ pub struct Args {
     /// The second solver's lead in real games, to measure what a doubling is worth
     #[arg(long, value_name = "ELO", value_parser = elo, allow_negative_numbers = true)]
     known_elo: Option<f64>,
+    /// When comparing, also show each solver's fits, the plot and every difference
+    #[arg(short, long)]
+    verbose: bool,
     #[command(flatten)]
     output: OutputFlags,
 }
@@ -85,7 +88,7 @@ impl Args {
             known_lead: self.known_elo,
         };
         let report = FitReport::new(solvers, ratings, &self.at);
-        self.output.deliver(|| report.print(), || report.json(), || report.page())
+        self.output.deliver(|| report.print(self.verbose), || report.json(), || report.page())
     }
 
     fn solver_of(&self, path: &Path, observations: Observations) -> anyhow::Result<Solver> {

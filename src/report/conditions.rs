@@ -1,5 +1,6 @@
 //! What games were played with, so that a report can be understood and repeated.
 
+use plyometer_arena::{EngineConfig, Limits, TimeControl};
 use serde::{Serialize, Serializer};
 
 use super::{Page, Table};
@@ -26,6 +27,23 @@ pub struct EngineConditions {
 
 fn as_map<S: Serializer>(pairs: &[(String, String)], serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_map(pairs.iter().map(|(name, value)| (name, value)))
+}
+
+impl From<&EngineConfig> for EngineConditions {
+    fn from(engine: &EngineConfig) -> Self {
+        let Limits { time, nodes, depth, .. } = engine.limits;
+        let limits = [
+            (time != TimeControl::Unlimited).then(|| time.to_string()),
+            nodes.map(|nodes| format!("nodes={nodes}")),
+            depth.map(|depth| format!("depth={depth}")),
+        ];
+        Self {
+            name: engine.name.clone(),
+            command: Some(engine.command.to_string()),
+            time_control: Some(Vec::from_iter(limits.into_iter().flatten()).join(" ")),
+            options: engine.options.clone(),
+        }
+    }
 }
 
 impl EngineConditions {

@@ -21,6 +21,9 @@ pub fn whole_elo(elo: impl Into<Option<f64>>) -> String {
 
 /// A positive number to three significant digits, or to the unit if it is larger.
 pub fn significant(number: f64) -> String {
+    if number == 0.0 {
+        return "0".to_owned();
+    }
     if !(1e-6..1e9).contains(&number) {
         return format!("{number:.2e}");
     }

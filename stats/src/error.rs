@@ -31,6 +31,10 @@ pub enum InvalidValue {
     DecisiveGames,
     #[error("games per patch must be from 1 to 100,000,000")]
     GamesPerPatch,
+    #[error("the power is a chance from 0.5 to under 1")]
+    Power,
+    #[error("so large a difference leaves no room for so many draws")]
+    TooManyDraws,
     #[error("fitting a prior takes at least five tests")]
     TooFewTests,
     #[error("there are no attempts")]

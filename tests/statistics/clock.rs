@@ -45,3 +45,24 @@ fn a_stall_in_a_tiny_iteration_is_no_failed_prediction() {
     let phrases = ["50.00% 0.00% 2.00 2.00x", "Policy root_move adaptive 100.00%"];
     Desk::new().with_file("time.log", &record.to_string()).assert_says("clock time.log", &phrases);
 }
+
+#[test]
+fn milliseconds_and_a_servers_first_move_are_read_rightly() {
+    for (name, seconds) in [("banksia-ms.pgn", [6.0, 6.0]), ("lichess-increment.pgn", [1.0, 3.0])] {
+        let usage = Desk::new().with_input(name).json(&format!("clock {name}"));
+        assert_eq!(json!([0, 1].map(|side| &usage["players"][side]["seconds"])), json!(seconds));
+        assert_eq!(usage["warnings"], json!([]));
+    }
+}
+
+#[test]
+fn times_that_cannot_be_true_get_a_warning_and_no_figure() {
+    let game = r#"[White "a"] [Black "b"] [WhiteTimeControl "?"] [TimeControl "120+1"]
+        1. e4 {+0.3/20 4000} e5 {+0.2/25 5} *"#;
+    let desk =
+        Desk::new().with_file("a.pgn", game).with_file("b.pgn", &game.replace(" 5}", " 5000}"));
+    let usage = desk.json("clock a.pgn");
+    assert_eq!(json!([usage["moves"], usage["players"][0]["player"]]), json!([1, "b"]));
+    let warning = "more time than the TimeControl tag gives, first at b.pgn, line 1";
+    desk.assert_says("clock b.pgn", &[warning, "No move time can be trusted"]);
+}

@@ -51,3 +51,28 @@ fn bad_settings_are_refused() {
     desk.assert_refuses("plan --bar 51", "a bar is a share");
     desk.assert_refuses("plan --games-per-patch nan", "games per patch");
 }
+
+#[test]
+fn the_answer_is_on_the_first_line() {
+    for (flags, start, most_lines) in [
+        (" --sprt 0,5", "An SPRT of [0, 5] normalized Elo takes", 30),
+        (" --elo 5", "It takes 142", 10),
+        (" --decisive 6000", "This test plays 6000 decisive games", 20),
+        ("", "The best test of fixed length plays 1100", 70),
+    ] {
+        let lines = Desk::new().lines(&format!("plan{flags}"));
+        assert!(lines[0].starts_with(start) && lines.len() <= most_lines, "{lines:#?}");
+    }
+}
+
+#[test]
+fn the_games_to_see_a_difference_go_by_its_inverse_square() {
+    let games = |flags| Desk::new().json(&format!("plan --elo {flags}"))["games"].clone();
+    // An error of ±5 Elo without draws takes (1.96 × 347.4 / 5)² games.
+    assert_near(&games("5 --power 0.5 --draw-rate 0"), 18_550.0, 5.0);
+    assert_near(&games("-2.5 --power 0.5 --draw-rate 0.75"), 18_550.0, 5.0);
+    assert_near(&games("400"), 10.0, 5.0);
+    Desk::new().assert_refuses("plan --elo 400 --draw-rate 0.6", "no room for so many draws");
+    Desk::new().assert_refuses("plan --elo 0", "cannot plan to see 0 Elo");
+    Desk::new().assert_refuses("plan --elo 5 --power 80", "the power is a chance");
+}

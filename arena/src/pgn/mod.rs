@@ -33,6 +33,12 @@ pub struct Ply<'a> {
     pub comment: &'a str,
 }
 
+impl Ply<'_> {
+    pub fn is_book(&self) -> bool {
+        self.comment.trim_start().get(..4).is_some_and(|start| start.eq_ignore_ascii_case("book"))
+    }
+}
+
 /// Where a [`Ply`]'s text lies in its game's. The comments run from its end to the next start.
 struct Span {
     line: u64,

@@ -9,10 +9,10 @@ const TELLING_PLIES: usize = 6;
 
 /// The starting position and the book moves, if there is either.
 pub fn book_line(game: &Game) -> Option<u64> {
-    let is_book = |comment: &str| {
-        comment.trim_start().get(..4).is_some_and(|start| start.eq_ignore_ascii_case("book"))
-    };
-    let plies = game.plies().rposition(|ply| is_book(ply.comment)).map_or(0, |last| last + 1);
+    let plies = game
+        .plies()
+        .rposition(|ply| ply.is_book() || ply.comment.contains("End of opening"))
+        .map_or(0, |last| last + 1);
     (plies > 0 || game.known("fen").is_some()).then(|| hash(game, plies))
 }
 

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use plyometer_files::{Error, Line};
 
 use super::replay::{Charge, Clock, Keeper};
-use super::{Usage, notes};
+use super::{Doubt, Doubted, Usage};
 use crate::pgn::{self, Game};
 use plyometer_stats::{GameResult, ReadError};
 
@@ -98,21 +98,33 @@ const SIDES: [Side; 2] = [
 ];
 
 impl Side {
-    /// Each timed move's number and cost.
-    fn charges(&self, game: &Game) -> Vec<(u32, Charge)> {
-        let control = game.value(self.control_tag).or(game.value("timecontrol"));
-        let mut clock = Clock::new(control, Keeper::of_event(game.value("event").unwrap_or("")));
+    /// Each timed move's number and cost, and why any are left out.
+    fn charges(&self, game: &Game) -> (Vec<(u32, Charge)>, Option<Doubt>) {
+        let control = game.known(self.control_tag).or(game.known("timecontrol"));
+        let mut clock = Clock::new(control, Keeper::of(game));
+        let (mut charges, mut doubt) = (Vec::new(), None);
         let plies = (first_ply(game)..).zip(game.plies());
-        let own = plies.filter(|(index, _)| index % 2 == self.parity);
-        own.filter_map(|(index, ply)| Some((index / 2 + 1, clock.play(notes::read(ply.comment))?)))
-            .collect()
+        for (index, ply) in plies.filter(|(index, _)| index % 2 == self.parity) {
+            match clock.play(&ply) {
+                Ok(charge) => charges.extend(charge.map(|charge| (index / 2 + 1, charge))),
+                // Time that is added once, by an arbiter or an opponent, spoils only that move.
+                Err(Doubt::ClockRose) if doubt.is_none() && clock.knows_control() => {
+                    doubt = Some(Doubt::ClockRose)
+                }
+                Err(doubt) => return (Vec::new(), Some(doubt)),
+            }
+        }
+        if game.is_cut_off && !game.is_over && !charges.is_empty() {
+            return (Vec::new(), Some(Doubt::CutOff));
+        }
+        (charges, doubt)
     }
 
     fn lost_on_time(&self, game: &Game) -> bool {
         let mut remarks = game.value("termination").into_iter().chain([game.closing_comment()]);
         let tells = |text: &str| {
             let text = text.to_ascii_lowercase();
-            text.contains("time forfeit") || text.contains("on time")
+            ["time forfeit", "on time", "timeout"].iter().any(|words| text.contains(words))
         };
         game.tagged_result().or(game.marked_result) == Some(self.defeat) && remarks.any(tells)
     }
@@ -120,7 +132,7 @@ impl Side {
 
 /// The plies before the first move, counting from the start of a whole game.
 fn first_ply(game: &Game) -> u32 {
-    let field = |index| game.value("fen")?.split_whitespace().nth(index);
+    let field = |index| game.known("fen")?.split_whitespace().nth(index);
     let move_number: u16 = field(5).and_then(|number| number.parse().ok()).unwrap_or(1);
     2 * u32::from(move_number.saturating_sub(1)) + u32::from(field(1) == Some("b"))
 }
@@ -132,15 +144,19 @@ impl Usage {
         lines: impl Iterator<Item = Result<Line, Error>>,
     ) -> Result<(), ReadError> {
         pgn::scan(path, lines, |game| {
-            SIDES.iter().for_each(|side| self.add_side(path, &game, side));
+            let [white, black] = SIDES.each_ref().map(|side| self.add_side(path, &game, side));
+            if let Some(doubt) = white.or(black) {
+                let first = || Doubted { games: 0, path: path.to_owned(), line: game.line };
+                self.doubts.entry(doubt).or_insert_with(first).games += 1;
+            }
             Ok(())
         })
     }
 
-    fn add_side(&mut self, path: &Path, game: &Game, side: &Side) {
-        let (charges, lost_on_time) = (side.charges(game), side.lost_on_time(game));
+    fn add_side(&mut self, path: &Path, game: &Game, side: &Side) -> Option<Doubt> {
+        let ((charges, doubt), lost_on_time) = (side.charges(game), side.lost_on_time(game));
         if charges.is_empty() && !lost_on_time {
-            return;
+            return doubt;
         }
         let name = game.value(side.name_tag).unwrap_or("?");
         let player = self.players.entry(name.to_owned()).or_default();
@@ -159,5 +175,6 @@ impl Usage {
             calls.insert(place, CloseCall { player, file, line, move_number, seconds_left });
             calls.truncate(CLOSEST_CALLS);
         }
+        doubt
     }
 }

@@ -13,19 +13,58 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod control;
 mod games;
 mod log;
 mod notes;
 mod replay;
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::fmt;
+use std::path::{Path, PathBuf};
 
 use plyometer_files::TextLines;
 
 pub use self::games::{CloseCall, PlayerUse, Spending};
 pub use self::log::PolicyUse;
 use plyometer_stats::ReadError;
+
+/// Why times in a PGN file are left out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Doubt {
+    /// The moves took more time than the clock had.
+    Overspent,
+    /// The clock gained more time than the control gives.
+    ClockRose,
+    /// The control is for each move, so its readings do not add up as a clock's do.
+    NoClock,
+    /// The game's text breaks off.
+    CutOff,
+}
+
+impl fmt::Display for Doubt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Overspent => "the moves take more time than the TimeControl tag gives",
+            Self::ClockRose => "a clock gains more time than the TimeControl tag gives",
+            Self::NoClock => "the readings are of a control for each move",
+            Self::CutOff => "the text is cut off",
+        })
+    }
+}
+
+/// The games that raised one [`Doubt`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Doubted {
+    /// How many there were.
+    pub games: u64,
+    /// The file of the first.
+    pub path: PathBuf,
+    /// The line on which the first starts.
+    pub line: u64,
+}
 
 /// The use of time in any number of files.
 #[derive(Clone, Debug, Default)]
@@ -37,6 +76,8 @@ pub struct Usage {
     pub players: BTreeMap<String, PlayerUse>,
     /// From PGN, the lowest that a clock fell in each of the tightest games, lowest first.
     pub closest_calls: Vec<CloseCall>,
+    /// From PGN, the games with times that cannot be true, which count in no figure.
+    pub doubts: BTreeMap<Doubt, Doubted>,
 }
 
 impl Usage {
@@ -46,13 +87,13 @@ impl Usage {
         let mut rest = TextLines::open(path)?;
         let first = rest.find(|line| line.as_ref().map_or(true, |line| line.content().is_some()));
         let is_log = matches!(&first, Some(Ok(line)) if line.text.trim_start().starts_with("{\""));
-        let (before, lines) = (self.moves(), first.into_iter().chain(rest));
+        let (before, lines) = (self.findings(), first.into_iter().chain(rest));
         if is_log {
             self.read_log(path, lines)?
         } else {
             self.read_games(path, lines)?
         }
-        if self.moves() == before {
+        if self.findings() == before {
             return Err(ReadError::content(
                 path,
                 None,
@@ -60,6 +101,10 @@ impl Usage {
             ));
         }
         Ok(())
+    }
+
+    fn findings(&self) -> u64 {
+        self.moves() + self.doubts.values().map(|doubted| doubted.games).sum::<u64>()
     }
 
     /// The timed moves that were read.

@@ -1,17 +1,19 @@
 //! `plyometer plan`: how long to test, and how high to set the bar.
 
+mod detection;
 mod report;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use plyometer_stats::plan::{Bar, FittedPrior, FixedTest, Planner, read_history};
-use plyometer_stats::{DrawRate, SkewNormal, Trinomial};
+use plyometer_stats::{DrawRate, SkewNormal, Trinomial, score_from_elo};
 
 use crate::console::Outcome;
 use crate::console::flags::SprtFlags;
 use crate::console::warn_of_skipped_lines;
 use crate::report::OutputFlags;
+use detection::Detection;
 use report::{Costed, PlanReport};
 
 const USUAL_PRIOR: &str = "normal:-2,3";
@@ -19,6 +21,7 @@ const USUAL_DRAW_RATE: f64 = 0.625;
 const TABLE_ROWS: u32 = 20;
 
 const EXAMPLES: &str = "Examples:
+  plyometer plan --elo 5
   plyometer plan --prior skew:0,3,-1 --draw-rate 0.625
   plyometer plan --decisive 6000 --bar 51.15% --sprt 0,5
   plyometer plan --history tests.csv --games-per-patch 20000";
@@ -27,6 +30,12 @@ const EXAMPLES: &str = "Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
+    /// Give the games needed to see this difference
+    #[arg(long, allow_negative_numbers = true, conflicts_with_all = ["decisive", "bar"])]
+    elo: Option<f64>,
+    /// The chance with which it is to be seen
+    #[arg(long, value_name = "CHANCE", default_value_t = 0.8, requires = "elo")]
+    power: f64,
     /// What patches are worth: normal:MEAN,SD or skew:LOCATION,SCALE,SKEW
     #[arg(long, default_value = USUAL_PRIOR)]
     prior: SkewNormal,
@@ -50,6 +59,9 @@ pub struct Args {
     games_per_patch: Option<f64>,
     #[command(flatten)]
     sprt: SprtFlags,
+    /// Show every table, and not only those about the test that was asked for
+    #[arg(short, long)]
+    verbose: bool,
     #[command(flatten)]
     output: OutputFlags,
 }
@@ -57,25 +69,29 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<Outcome> {
         let report = self.report()?;
-        self.output.deliver(|| report.print(), || report.json(), || report.page())
+        self.output.deliver(|| report.print(self.verbose), || report.json(), || report.page())
     }
 
     fn report(&self) -> anyhow::Result<PlanReport> {
         let (fitted, past_draw_rate) = self.history.as_deref().map(learn).transpose()?.unzip();
         let prior = fitted.map_or(self.prior, |fitted| fitted.prior());
-        let draw_rate =
-            self.draw_rate.or(past_draw_rate).unwrap_or(DrawRate::new(USUAL_DRAW_RATE)?);
+        // An engine that is far weaker cannot draw as often as an equal.
+        let most_draws = self.elo.map_or(1.0, |elo| 1.5 * score_from_elo(-elo.abs()));
+        let usual = DrawRate::new(USUAL_DRAW_RATE.min(most_draws))?;
+        let draw_rate = self.draw_rate.or(past_draw_rate).unwrap_or(usual);
         let mut planner = Planner::new(prior, draw_rate);
         if let Some(games) = self.games_per_patch {
             planner = planner.with_games_per_patch(games)?;
         }
 
+        let detection =
+            self.elo.map(|elo| Detection::new(&planner, draw_rate, elo, self.power)).transpose()?;
         let costed = |test| Costed { test, result: planner.fixed(test) };
         let asked = match (self.decisive, self.bar) {
             (Some(decisive), Some(bar)) => Some(FixedTest::new(decisive, bar)?),
             (Some(decisive), None) => Some(planner.best_bar(decisive)?),
             (None, Some(bar)) => Some(planner.best_length(bar)),
-            (None, None) => None,
+            (None, None) => detection.as_ref().map(|detection| detection.test),
         };
         let asked = asked.map(|test| match self.exact {
             true => Costed { test, result: planner.fixed_exactly(test) },
@@ -91,6 +107,7 @@ impl Args {
             prior,
             fitted,
             draw_rate,
+            detection,
             asked,
             best,
         })

@@ -4,6 +4,7 @@ use plyometer_stats::plan::{FittedPrior, FixedTest, Planner, Yield};
 use plyometer_stats::{DrawRate, SkewNormal, Sprt};
 use serde_json::{Value, json};
 
+use super::detection::Detection;
 use crate::console::say;
 use crate::report::figures::{chance, counted, elo_interval, percent, signed, wrapped};
 use crate::report::{Axis, Chart, Page, Table};
@@ -26,7 +27,8 @@ pub struct PlanReport {
     pub fitted: Option<FittedPrior>,
     pub draw_rate: DrawRate,
     pub games_per_patch: Option<f64>,
-    /// The test whose length or bar was given.
+    pub detection: Option<Detection>,
+    /// The test whose length or bar was given, or that sees the difference.
     pub asked: Option<Costed>,
     pub best: Costed,
     pub sprt: Option<(Sprt, Yield)>,
@@ -35,25 +37,29 @@ pub struct PlanReport {
 }
 
 impl PlanReport {
-    pub fn print(&self) {
-        for assumption in self.assumptions() {
-            say!("{}", wrapped(&assumption));
-        }
-        if !self.table.is_empty() {
-            say!("\nThe best length for each bar\n{}\n\n{}", self.bar_table(), self.rate_chart());
-        }
+    pub fn print(&self, verbose: bool) {
+        say!("{}", wrapped(&self.answer()));
+        self.detection.iter().for_each(|detection| say!("\n{}", detection.table()));
         if let Some((sprt, _)) = self.sprt {
-            say!("\nSPRT {sprt}\n{}", self.forecast_table(sprt));
+            say!("\n{}", self.forecast_table(sprt));
         }
-        say!("\n{}\n\n{}", self.comparison(), wrapped(&self.sentence()));
-        for warning in self.warnings() {
-            say!("{}", wrapped(&warning));
+        // The games needed to see a difference owe nothing to the prior.
+        if self.detection.is_some() && !verbose {
+            return;
+        }
+        say!("\n{}\n", self.comparison());
+        for remark in self.assumptions().iter().chain(&self.warnings()) {
+            say!("{}", wrapped(remark));
+        }
+        if !self.table.is_empty() && (verbose || self.sprt.is_none()) {
+            say!("\nThe best length for each bar\n{}\n\n{}", self.bar_table(), self.rate_chart());
         }
     }
 
     pub fn page(&self) -> Page {
         let mut page = Page::new("Testing plan");
-        page.lead(&self.sentence());
+        page.lead(&self.answer());
+        self.detection.iter().for_each(|detection| _ = page.table(&detection.table()));
         for warning in self.warnings() {
             page.warning(&warning);
         }
@@ -90,6 +96,7 @@ impl PlanReport {
         value["draw_rate"] = json!(self.draw_rate);
         value["games_per_patch"] = json!(self.games_per_patch);
         value["history"] = json!(self.fitted.as_ref().map(fitted_json));
+        value["detection"] = json!(self.detection.as_ref().map(Detection::json));
         value["best"] = best;
         value["sprt"] = json!(sprt);
         value["table"] = self.table.iter().map(|row| self.costed_json(row)).collect();
@@ -109,24 +116,36 @@ impl PlanReport {
         self.draw_rate.elo_of_win_share(test.bar().share())
     }
 
-    fn sentence(&self) -> String {
-        let Costed { test, result } = self.best;
-        if result.rate < NEGLIGIBLE_RATE {
-            return "Under this prior no test gains anything: too few patches are good.".to_owned();
+    /// A sentence for each thing that was asked about; failing any, for the best test.
+    fn answer(&self) -> String {
+        let asked = match &self.detection {
+            Some(detection) => Some(detection.sentence()),
+            None => self.asked.map(|asked| describe_test("This test", asked)),
+        };
+        let sprt = self.sprt.map(|(sprt, result)| self.describe_sprt(sprt, result));
+        let answers: Vec<String> = asked.into_iter().chain(sprt).collect();
+        if !answers.is_empty() {
+            answers.join(" ")
+        } else if self.best.result.rate < NEGLIGIBLE_RATE {
+            "Under this prior no test gains anything: too few patches are good.".to_owned()
+        } else if self.best.test.wins_needed() == 0 {
+            "Under this prior patches are so good that it pays to accept them all.".to_owned()
+        } else {
+            describe_test("The best test of fixed length", self.best)
         }
-        let sprt = self.sprt.map(|(_, sprt)| format!(" The SPRT gains {:.3}.", sprt.rate));
-        if test.wins_needed() == 0 {
-            return "Under this prior patches are so good that it pays to accept them all."
-                .to_owned();
-        }
+    }
+
+    fn describe_sprt(&self, sprt: Sprt, result: Yield) -> String {
+        let ((elo0, elo1), (low, high)) = (sprt.hypotheses(), self.planner.hypotheses_in_elo(sprt));
         format!(
-            "The best test of fixed length plays {} (about {:.0} in all) and accepts on {} or \
-             more, which gains {:.3} Elo per 10,000 decisive games.{}",
-            counted(test.decisive().round() as u64, "decisive game"),
+            "An SPRT of [{elo0}, {elo1}] {} Elo takes {:.0} games on average, and {:.0} for a patch \
+             midway between its bounds. It passes {} of patches, and gains {:.3} Elo per 10,000 \
+             decisive games.",
+            sprt.model(),
             result.games,
-            counted(test.wins_needed(), "win"),
+            self.planner.forecast(sprt, (low + high) / 2.0).games,
+            percent(result.acceptance),
             result.rate,
-            sprt.unwrap_or_default()
         )
     }
 
@@ -255,6 +274,17 @@ impl PlanReport {
         let y = Axis::linear("Probability per Elo").including(0.0);
         Chart::new("What patches are worth", Axis::linear("Elo"), y).line("", points)
     }
+}
+
+fn describe_test(name: &str, Costed { test, result }: Costed) -> String {
+    format!(
+        "{name} plays {} (about {:.0} in all) and accepts on {} or more, which gains {:.3} Elo per \
+         10,000 decisive games.",
+        counted(test.decisive().round() as u64, "decisive game"),
+        result.games,
+        counted(test.wins_needed(), "win"),
+        result.rate,
+    )
 }
 
 fn describe_fit(fitted: &FittedPrior) -> String {

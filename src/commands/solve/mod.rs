@@ -16,7 +16,7 @@ use crate::console::engines::{
 };
 use crate::console::flags::Threads;
 use crate::console::{
-    FileKind, Outcome, Progress, Stage, note, prepare_outputs, say, stop_on_interrupt,
+    FileKind, Outcome, Progress, Stage, note, prepare_outputs, stop_on_interrupt,
 };
 use crate::report::OutputFlags;
 use results::{Results, Tally};
@@ -63,6 +63,9 @@ pub struct Args {
     /// Write a row for each position, which `plyometer fit` reads
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
+    /// Show every miss, and the fits in full
+    #[arg(short, long)]
+    verbose: bool,
     #[command(flatten)]
     output: OutputFlags,
 }
@@ -96,8 +99,12 @@ impl Args {
         }
         let tabled =
             self.csv.iter().filter(|_| done > 0).try_for_each(|path| sheet.write_csv(path));
-        let results = Results::new(&engine.name, &sheet, skipped.count);
-        self.output.deliver(|| results.print(), || results.json(), || results.page())?;
+        let results = Results::new(&engine, &sheet, skipped.count);
+        self.output.deliver(
+            || results.print(self.verbose),
+            || results.json(),
+            || results.page(),
+        )?;
         tabled?;
         outcome?;
         if done == total {
@@ -147,7 +154,7 @@ impl Args {
                         progress.suspend(|| note!("warning: {}: the engine {fault}", problem.id()));
                     }
                     if !self.output.json {
-                        progress.suspend(|| say!("{}", results::line(problem, &attempt)));
+                        progress.suspend(|| note!("{}", results::line(problem, &attempt)));
                     }
                 }
                 _ => {}

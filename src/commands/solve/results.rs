@@ -1,5 +1,6 @@
 //! What an engine made of a suite, as text, JSON and HTML.
 
+use plyometer_arena::EngineConfig;
 use plyometer_arena::solve::{Attempt, Problem, Worksheet};
 use plyometer_stats::InvalidValue;
 use plyometer_stats::solve_time::{self, Answer};
@@ -7,11 +8,12 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::console::say;
-use crate::report::FitReport;
-use crate::report::{Page, Table};
+use crate::report::figures::wrapped;
+use crate::report::{Conditions, FitReport, Page, Table};
 
 /// Ids with more stems than this are names, not themes.
 const MAX_THEMES: usize = 40;
+const MISSES_SHOWN: usize = 30;
 const MAX_LISTED_MISSES: usize = 2000;
 
 #[derive(Default, Serialize)]
@@ -73,31 +75,37 @@ pub struct Results<'a> {
     name: &'a str,
     sheet: &'a Worksheet<'a>,
     skipped: u64,
+    conditions: Conditions,
     tally: Tally,
     fit: Result<FitReport, InvalidValue>,
 }
 
 impl<'a> Results<'a> {
-    pub fn new(name: &'a str, sheet: &'a Worksheet, skipped: u64) -> Self {
+    pub fn new(engine: &'a EngineConfig, sheet: &'a Worksheet, skipped: u64) -> Self {
+        let name = &engine.name;
+        let conditions = Conditions { engines: vec![engine.into()], ..Conditions::default() };
         let times = sheet.attempts().map(|(problem, attempt)| solve_time::Attempt {
             problem: problem.id().to_owned(),
             seconds: attempt.seconds,
             answer: attempt.result,
         });
         let fit = FitReport::of_engine(name, times.collect());
-        Self { name, sheet, skipped, tally: Tally::of(sheet.attempts()), fit }
+        Self { name, sheet, skipped, conditions, tally: Tally::of(sheet.attempts()), fit }
     }
 
-    pub fn print(&self) {
-        match &self.fit {
-            Ok(fit) => {
-                say!();
-                fit.print();
-            }
-            Err(why) => say!("\nNo curve: {why}."),
-        }
+    pub fn print(&self, verbose: bool) {
+        say!("{}", self.summary());
+        self.misses(if verbose { usize::MAX } else { MISSES_SHOWN })
+            .iter()
+            .for_each(|table| say!("\n{table}"));
         self.theme_table().iter().for_each(|table| say!("\n{table}"));
-        say!("\n{}", self.summary());
+        say!();
+        match &self.fit {
+            Ok(fit) if verbose => fit.print(verbose),
+            Ok(fit) => say!("{}", wrapped(&fit.brief())),
+            Err(why) => say!("No curve: {why}."),
+        }
+        self.conditions.line().iter().for_each(|line| say!("Setup: {line}"));
     }
 
     pub fn json(&self) -> Value {
@@ -108,6 +116,7 @@ impl<'a> Results<'a> {
             fields.extend(counts);
         }
         value["skipped"] = json!(self.skipped);
+        value["conditions"] = json!(self.conditions);
         value["complete"] = json!(self.sheet.remaining().is_empty());
         value["themes"] =
             self.themes().into_iter().map(|(name, tally)| (name, json!(tally))).collect();
@@ -115,25 +124,30 @@ impl<'a> Results<'a> {
     }
 
     pub fn page(&self) -> Page {
-        let mut page = self.fit.as_ref().map_or_else(|_| Page::new("Solve times"), FitReport::page);
-        page.heading("The suite").paragraph(&self.summary());
+        let mut page = Page::new(&format!("{} on a test suite", self.name));
+        page.lead(&self.summary());
+        self.misses(MAX_LISTED_MISSES).iter().for_each(|table| _ = page.table(table));
         self.theme_table().iter().for_each(|table| _ = page.table(table));
-        if self.tally.solved < self.tally.positions {
-            let mut table = Table::new(["Position", "Wanted", "Played", "Score"]);
-            let misses =
-                self.sheet.attempts().filter(|(_, attempt)| attempt.result != Answer::Correct);
-            for (problem, attempt) in misses.take(MAX_LISTED_MISSES) {
-                let [played, score] = [&attempt.played, &attempt.score].map(Option::as_deref);
-                table.row([
-                    problem.id(),
-                    &problem.goal(),
-                    played.unwrap_or(""),
-                    score.unwrap_or(""),
-                ]);
-            }
-            page.heading("Missed").table(&table);
+        if let Ok(fit) = &self.fit {
+            fit.add_curves_to(page.heading("Solve times").paragraph(&fit.brief()));
         }
+        self.conditions.add_to(&mut page);
         page
+    }
+
+    fn misses(&self, most: usize) -> Option<Table> {
+        let mut table = Table::new(["Missed", "Wanted", "Played", "Score"]);
+        let mut misses =
+            self.sheet.attempts().filter(|(_, attempt)| attempt.result != Answer::Correct);
+        for (problem, attempt) in misses.by_ref().take(most) {
+            let [played, score] =
+                [&attempt.played, &attempt.score].map(|text| text.as_deref().unwrap_or(""));
+            table.row([problem.id(), &problem.goal(), played, score]);
+        }
+        if let more @ 1.. = misses.count() {
+            table.row([format!("and {more} more")]);
+        }
+        (self.tally.solved < self.tally.positions).then_some(table)
     }
 
     fn summary(&self) -> String {

@@ -4,7 +4,9 @@ use plyometer_stats::Interval;
 use plyometer_stats::solve_time::SpeedRatio;
 use serde_json::{Value, json};
 
+use super::differences::Differences;
 use super::solver::Solver;
+use crate::report::Table;
 use crate::report::figures::{significant, whole_elo};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -58,6 +60,7 @@ pub struct Comparison {
     by_fits: SpeedRatio,
     by_ranks: Option<SpeedRatio>,
     is_model_wrong: bool,
+    differences: Option<Differences>,
     /// A time limit, and the solver's lead against the problems there.
     widest_gap: Option<(f64, f64)>,
 }
@@ -73,6 +76,7 @@ impl Comparison {
             by_fits: SpeedRatio::of_fits(&reference.fit, &solver.fit),
             by_ranks: attempts.and_then(|(first, second)| SpeedRatio::of_attempts(first, second)),
             is_model_wrong,
+            differences: attempts.and_then(|(first, second)| Differences::between(first, second)),
             widest_gap: widest_gap.filter(|_| !is_model_wrong),
         }
     }
@@ -111,7 +115,12 @@ impl Comparison {
         )
     }
 
-    pub fn details(&self) -> Vec<String> {
+    pub fn differences(&self, most: usize) -> Option<Table> {
+        self.differences.as_ref()?.table(&self.names, most)
+    }
+
+    /// How the ratio was found, and the other ratio, are for the `verbose` alone.
+    pub fn details(&self, verbose: bool) -> Vec<String> {
         let ratio =
             |speed: SpeedRatio| significant(speed.ratio) + &bracket(speed.interval, significant);
         let source = match (self.by_ranks, self.is_model_wrong) {
@@ -135,7 +144,10 @@ impl Comparison {
         let measured = self
             .measured_elo_per_doubling()
             .map(|elo| format!("The known difference makes a doubling worth {elo:.1} Elo."));
-        [source].into_iter().chain(gap).chain(measured).collect()
+        let is_poor = self.is_model_wrong && self.by_ranks.is_none();
+        let source = Some(source).filter(|_| verbose || is_poor);
+        let differences = self.differences.as_ref().map(|found| found.sentence(&self.names));
+        [source, gap.filter(|_| verbose), measured, differences].into_iter().flatten().collect()
     }
 
     pub fn json(&self) -> Value {
@@ -153,6 +165,7 @@ impl Comparison {
             "elo_interval": elo_interval,
             "elo_per_doubling": self.ratings.elo_per_doubling.value(),
             "performance": self.ratings.reference.map(|rating| rating + elo),
+            "differences": self.differences.as_ref().map(Differences::json),
             "by_fits": speed_json(self.by_fits),
             "by_ranks": self.by_ranks.map(speed_json),
             "widest_gap_seconds": self.widest_gap.map(|(seconds, _)| seconds),

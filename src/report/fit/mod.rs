@@ -1,6 +1,7 @@
 //! Solve-time curves as text, JSON and HTML.
 
 mod comparison;
+mod differences;
 mod solver;
 
 pub use comparison::{EloPerDoubling, Ratings, SolverKind};
@@ -17,6 +18,7 @@ use comparison::Comparison;
 
 const CURVE_POINTS: u32 = 150;
 const MAX_DATA_POINTS: usize = 400;
+const DIFFERENCES_SHOWN: usize = 40;
 const MAX_LIMITS: usize = 7;
 const LIMIT_TABLE: &str = "The share solved, and the rating against the problems, by time limit";
 
@@ -107,30 +109,44 @@ impl FitReport {
         }
     }
 
-    pub fn print(&self) {
+    /// Several solvers get their comparisons, and their own fits only if `verbose`.
+    pub fn print(&self, verbose: bool) {
+        for comparison in &self.comparisons {
+            say!("{}", wrapped(&comparison.sentence()));
+            comparison.details(verbose).iter().for_each(|detail| say!("{}", wrapped(detail)));
+            let most = if verbose { usize::MAX } else { DIFFERENCES_SHOWN };
+            comparison.differences(most).iter().for_each(|table| say!("\n{table}"));
+            say!();
+        }
+        if !self.comparisons.is_empty() {
+            self.solvers.iter().for_each(|solver| say!("{}", solver.title()));
+            say!("{}", wrapped(&self.elo_per_doubling.assumption()));
+            if !verbose {
+                return;
+            }
+            say!();
+        }
         for solver in &self.solvers {
-            say!("{}\n", solver.title());
-            solver.fit_table().iter().for_each(|table| say!("{table}\n"));
-            for remark in [solver.findings(), vec![solver.sentence()], solver.warnings()].concat() {
+            say!("{}\n", wrapped(&solver.sentence()));
+            solver.fit_table().iter().for_each(|table| say!("{}\n{table}\n", solver.title()));
+            for remark in [solver.findings(), solver.warnings()].concat() {
                 say!("{}", wrapped(&remark));
             }
             say!("\n{LIMIT_TABLE}\n{}\n", solver.limit_table(&self.limits));
         }
         say!("{}", self.solved_chart(self.solvers.len() == 1));
-        for comparison in &self.comparisons {
-            say!("\n{}", wrapped(&comparison.sentence()));
-            comparison.details().iter().for_each(|detail| say!("{}", wrapped(detail)));
-        }
-        if !self.comparisons.is_empty() {
-            say!("\n{}", wrapped(&self.elo_per_doubling.assumption()));
-        }
+    }
+
+    /// The first solver's times in a sentence or two.
+    pub fn brief(&self) -> String {
+        self.solvers[0].brief()
     }
 
     /// A JSON object, to which a command may add fields. The first solver's are at the top level.
     pub fn json(&self) -> Value {
         let mut value = self.solvers[0].json(&self.limits);
         if let Some(second) = self.comparisons.first().map(Comparison::json) {
-            for field in ["speed_ratio", "elo", "elo_per_doubling", "performance"] {
+            for field in ["speed_ratio", "elo", "elo_per_doubling", "performance", "differences"] {
                 value[field] = second[field].clone();
             }
             value["fits"] = self.solvers.iter().map(|solver| solver.json(&self.limits)).collect();
@@ -143,12 +159,18 @@ impl FitReport {
     pub fn page(&self) -> Page {
         let mut page = Page::new("Solve times");
         for comparison in &self.comparisons {
-            page.lead(&comparison.sentence()).paragraph(&comparison.details().join(" "));
+            page.lead(&comparison.sentence()).paragraph(&comparison.details(true).join(" "));
+            comparison.differences(usize::MAX).iter().for_each(|table| _ = page.table(table));
         }
         match &self.solvers[..] {
             [only] => page.lead(&only.sentence()),
             _ => page.warning(&self.elo_per_doubling.assumption()),
         };
+        self.add_curves_to(&mut page);
+        page
+    }
+
+    pub fn add_curves_to(&self, page: &mut Page) {
         let mut solved = self.solved_chart(true);
         if let [only] = &self.solvers[..]
             && let Some(curve) = only.closest_curve()
@@ -170,7 +192,6 @@ impl FitReport {
             }
             page.paragraph(&format!("{LIMIT_TABLE}:")).table(&solver.limit_table(&self.limits));
         }
-        page
     }
 
     /// A terminal has room for only one curve a solver, the one that fits, unless it is alone.

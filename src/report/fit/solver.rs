@@ -99,24 +99,38 @@ impl Solver {
     }
 
     pub fn sentence(&self) -> String {
+        let (name, curve) = (&self.name, self.fit.curve);
+        let solved = self.attempts.as_ref().map(|attempts| {
+            format!("{name} solved {} of {}. ", attempts.count(Answer::Correct), attempts.total())
+        });
+        let fit = match self.is_model_wrong() {
+            true => format!(
+                "The exponential model is wrong for {name}, so a, b and b/a are only rough summaries."
+            ),
+            false => format!(
+                "By the curve for {name}, a correct answer takes {} s on average (a = {}, b = {} s).",
+                significant(curve.expected_seconds()),
+                significant(curve.a()),
+                significant(curve.b()),
+            ),
+        };
+        solved.unwrap_or_default() + &fit
+    }
+
+    pub fn brief(&self) -> String {
+        let all = self.attempts.iter().flat_map(Attempts::iter);
+        let times: Vec<f64> =
+            all.filter(|a| a.answer == Answer::Correct).map(|a| a.seconds).collect();
+        let within = |tenths: usize| significant(times[(times.len() * tenths).div_ceil(10) - 1]);
         let curve = self.fit.curve;
-        if self.is_model_wrong() {
-            let (solved, end) = self.observed.last().map(|p| p.1).zip(self.longest()).unzip();
-            return format!(
-                "The exponential model is wrong for {}, so a, b and b/a are only rough summaries; \
-                 {} of the problems were solved within {} s.",
-                self.name,
-                percent(solved),
-                significant(end.unwrap_or_default())
-            );
-        }
         format!(
-            "{} answers in {} s on average and is right {} of the time, so a correct answer takes \
-             {} s.",
-            self.name,
+            "Half of the solutions came within {} s, and nine in ten within {} s. The exponential \
+             curve has a = {} and b = {} s{}.",
+            within(5),
+            within(9),
+            significant(curve.a()),
             significant(curve.b()),
-            percent(curve.a()),
-            significant(curve.expected_seconds())
+            if self.is_model_wrong() { ", but does not fit" } else { "" }
         )
     }
 

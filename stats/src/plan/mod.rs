@@ -13,6 +13,7 @@
 
 mod fixed;
 mod history;
+mod power;
 mod sequential;
 
 pub use fixed::{Bar, FixedTest};

@@ -41,7 +41,8 @@ pub enum NumberError {
 }
 
 impl DecimalMark {
-    pub fn of_column(cells: &[&str], delimiter: u8) -> Self {
+    /// `is_fine` says that the unit is so small that cells may well all be over a thousand.
+    pub fn of_column(cells: &[&str], delimiter: u8, is_fine: bool) -> Self {
         let is_used = |mark| cells.iter().any(|cell| evident_mark(cell) == Some(mark));
         let is_everywhere = |mark| cells.iter().all(|cell| cell.contains(mark));
         Self(match (is_used('.'), is_used(',')) {
@@ -49,6 +50,10 @@ impl DecimalMark {
             (false, true) => Some(','),
             (true, true) => None,
             _ if delimiter == b',' && !cells.iter().any(|cell| cell.contains(',')) => Some('.'),
+            // Where the comma is the decimal mark, spreadsheets do not put it between cells.
+            _ if is_fine => {
+                (delimiter == b',' && !cells.iter().any(|cell| cell.contains('.'))).then_some('.')
+            }
             // Separators of thousands would hardly be in every cell.
             _ => ['.', ','].into_iter().find(|&mark| cells.len() > 1 && is_everywhere(mark)),
         })

@@ -51,6 +51,11 @@ impl Attempts {
         Ok(attempts)
     }
 
+    /// The attempts, shortest first.
+    pub fn iter(&self) -> impl Iterator<Item = &Attempt> {
+        self.sorted.iter()
+    }
+
     /// The number of attempts.
     pub fn total(&self) -> usize {
         self.sorted.len()

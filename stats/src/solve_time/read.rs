@@ -19,7 +19,17 @@ const SECONDS: Column = &[
     "time",
     "duration",
 ];
-const MILLISECONDS: Column = &["milliseconds", "ms", "timems", "durationms"];
+const MILLISECONDS: Column = &[
+    "milliseconds",
+    "ms",
+    "msec",
+    "millis",
+    "timems",
+    "timemsec",
+    "timemilliseconds",
+    "elapsedms",
+    "durationms",
+];
 const MINUTES: Column = &["minutes", "timemin", "timeminutes", "durationmin"];
 const RESULT: Column = &["result", "outcome", "status", "correct", "solved"];
 const SHARE: Column = &["share", "p"];
@@ -51,15 +61,18 @@ pub fn read_solve_times(path: &Path, limit: Option<f64>) -> Result<SolveTimes, R
     let layouts = [[SECONDS, RESULT], [SECONDS, SHARE], [MILLISECONDS, RESULT], [MINUTES, RESULT]];
     let sheet = sheet::read(path, &layouts)?;
     let rows = &sheet.content.rows;
-    let [time_mark, share_mark] = [0, 1].map(|column| {
-        let cells: Vec<&str> = rows.iter().map(|row| split_unit(&row.cells[column]).0).collect();
-        DecimalMark::of_column(&cells, sheet.delimiter)
-    });
     let unit = match sheet.wanted_headings[0].as_str() {
         heading if MILLISECONDS.contains(&heading) => "ms",
         heading if MINUTES.contains(&heading) => "min",
         _ => "s",
     };
+    let [time_mark, share_mark] = [0, 1].map(|column| {
+        let (cells, units): (Vec<_>, Vec<_>) =
+            rows.iter().map(|row| split_unit(&row.cells[column])).unzip();
+        let is_fine =
+            column == 0 && units.iter().chain([&unit]).any(|unit| unit.eq_ignore_ascii_case("ms"));
+        DecimalMark::of_column(&cells, sheet.delimiter, is_fine)
+    });
     let time_format = TimeFormat { mark: time_mark, unit };
     let at = |row: &Row<2>, cause: CellError| ReadError::content(path, Some(row.line), cause);
 

@@ -129,6 +129,17 @@ fn an_sprt_under_way_lasts_as_long_as_its_outlook_says() {
 }
 
 #[test]
+fn a_difference_is_seen_as_often_as_planned() {
+    let (mut random, test) = (seeded(9), planner("normal:0,3").test_to_see(25.0, 0.8).unwrap());
+    let pairs = (test.decisive() / (1.0 - DRAW_RATE) / 2.0).ceil() as u32;
+    let seen = frequency(4000, || {
+        Contest::new(25.0, 0.0).play(pairs, &mut random).estimate().elo_low > Some(0.0)
+    });
+    println!("{pairs} pairs see 25 Elo {seen:.4} of the time");
+    assert_near(seen, 0.8, 0.02);
+}
+
+#[test]
 fn intervals_cover_the_truth_and_only_pairs_see_through_an_unbalanced_book() {
     let mut random = seeded(4);
     for book_bias in [0.0, 0.25] {
