@@ -15,6 +15,8 @@ use crate::report::figures::counted;
 use crate::report::{Anchor, OutputFlags, RatingList, Repeats, Verdict, ranking};
 
 const RATINGS_SHOWN: usize = 50;
+/// The fit of more players than this may take seconds.
+const MANY_PLAYERS: usize = 1000;
 
 const EXAMPLES: &str = "Examples:
   plyometer stats --wins 2060 --losses 1887 --draws 6053
@@ -146,6 +148,9 @@ impl Args {
 
         let anchor = self.anchor.as_ref().map(|anchor| anchor.among(names)).transpose()?;
         let settings = Settings { anchor, white_advantage: self.white_advantage };
+        if names.len() > MANY_PLAYERS {
+            note!("Fitting the ratings of {} players.", names.len());
+        }
         let ratings = RatingList::new(names, &summary.crosstable, settings);
         self.csv.iter().try_for_each(|path| ratings.write_csv(path))?;
         let is_about_one =

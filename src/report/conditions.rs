@@ -29,18 +29,22 @@ fn as_map<S: Serializer>(pairs: &[(String, String)], serializer: S) -> Result<S:
     serializer.collect_map(pairs.iter().map(|(name, value)| (name, value)))
 }
 
+/// Such as `8+0.08` or `nodes=5000`.
+pub fn limits(Limits { time, nodes, depth, .. }: Limits) -> String {
+    let parts = [
+        (time != TimeControl::Unlimited).then(|| time.to_string()),
+        nodes.map(|nodes| format!("nodes={nodes}")),
+        depth.map(|depth| format!("depth={depth}")),
+    ];
+    Vec::from_iter(parts.into_iter().flatten()).join(" ")
+}
+
 impl From<&EngineConfig> for EngineConditions {
     fn from(engine: &EngineConfig) -> Self {
-        let Limits { time, nodes, depth, .. } = engine.limits;
-        let limits = [
-            (time != TimeControl::Unlimited).then(|| time.to_string()),
-            nodes.map(|nodes| format!("nodes={nodes}")),
-            depth.map(|depth| format!("depth={depth}")),
-        ];
         Self {
             name: engine.name.clone(),
             command: Some(engine.command.to_string()),
-            time_control: Some(Vec::from_iter(limits.into_iter().flatten()).join(" ")),
+            time_control: Some(limits(engine.limits)),
             options: engine.options.clone(),
         }
     }

@@ -17,7 +17,7 @@ mod terminal;
 mod verdict;
 
 pub use chart::{Axis, Chart};
-pub use conditions::{Conditions, EngineConditions};
+pub use conditions::{Conditions, EngineConditions, limits};
 pub use fit::FitReport;
 pub use flags::OutputFlags;
 pub use page::Page;

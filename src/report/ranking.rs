@@ -1,11 +1,7 @@
 //! The standings of several players, as `match` and `stats` give them.
 
-use plyometer_stats::{Score, Trinomial};
+use plyometer_stats::Score;
 use serde_json::{Value, json};
-
-pub fn points(games: Trinomial) -> f64 {
-    games.wins as f64 + games.draws as f64 / 2.0
-}
 
 /// A JSON object, to which a command may add fields of its own.
 pub fn json(name: &str, score: Score) -> Value {
@@ -16,7 +12,7 @@ pub fn json(name: &str, score: Score) -> Value {
         "wins": games.wins,
         "losses": games.losses,
         "draws": games.draws,
-        "points": points(games),
+        "points": games.points(),
         "score": games.estimate().score,
         "elo": estimate.elo,
         "elo_error": estimate.elo_error,

@@ -60,8 +60,8 @@ fn every_link_leads_to_a_file_and_a_heading() {
 fn quoted_output_is_what_the_commands_print() {
     let page = read(Path::new("docs/statistics.md"));
     for (command, first_words) in [
-        ("stats --wins 2060 --losses 1887 --draws 6053", "patch vs base"),
-        ("plan --prior skew:0,3,-1 --decisive 6000 --bar 51.15% --sprt 0,5", "This test"),
+        ("stats --pairs 127,4883,10712,5150,104 --sprt -1.75,0.25", "The SPRT passed"),
+        ("plan --elo 5", "It takes"),
     ] {
         assert!(page.contains(command), "{command}");
         let quoted = page.split("```").find(|block| block.trim_start().starts_with(first_words));

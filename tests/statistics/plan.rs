@@ -39,6 +39,8 @@ fn a_history_supplies_the_prior_and_the_draw_rate() {
     assert_near(&plan["draw_rate"], 0.6, 1e-9);
     // Each test measures ±13.90 Elo, with a noise of 2.19.
     assert_near(&plan["history"]["deviation"], 13.73, 0.02);
+    let desk = desk.with_file("broken.csv", &format!("```\n{rows}#DIV/0!,1,2\n```"));
+    desk.assert_refuses("plan --history broken.csv", "line 13: wins is \"#DIV/0!\"");
     desk.assert_refuses("plan --history short.csv", "short.csv: fitting a prior takes");
 }
 

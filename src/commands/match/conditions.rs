@@ -1,6 +1,6 @@
 //! What a report records of how its games were played.
 
-use plyometer_arena::{DrawRule, EngineConfig, Limits, ResignRule, TimeControl, Tournament};
+use plyometer_arena::{DrawRule, ResignRule, Tournament};
 
 use super::request::Request;
 use super::setup::GENERATED_PLIES;
@@ -28,26 +28,10 @@ pub fn conditions(request: &Request, tournament: &Tournament) -> Conditions {
         rules.tablebase.as_ref().map(|rule| format!("tablebases of {} men", rule.max_pieces)),
         Some(format!("concurrency {}", tournament.concurrency)),
     ];
-    let engine = |engine: &EngineConfig| EngineConditions {
-        name: engine.name.clone(),
-        command: Some(engine.command.to_string()),
-        time_control: Some(limits(engine.limits)),
-        options: engine.options.clone(),
-    };
     Conditions {
-        engines: tournament.entrants.iter().map(engine).collect(),
+        engines: tournament.entrants.iter().map(EngineConditions::from).collect(),
         book,
         seed: request.seed,
         other: other.into_iter().flatten().collect(),
     }
-}
-
-/// Such as `8+0.08` or `nodes=5000`.
-pub fn limits(limits: Limits) -> String {
-    let parts = [
-        (limits.time != TimeControl::Unlimited).then(|| limits.time.to_string()),
-        limits.nodes.map(|nodes| format!("nodes={nodes}")),
-        limits.depth.map(|depth| format!("depth={depth}")),
-    ];
-    Vec::from_iter(parts.into_iter().flatten()).join(" ")
 }

@@ -3,9 +3,9 @@
 use plyometer_arena::EngineConfig;
 use plyometer_stats::{Decision, Score, Sprt, Trinomial};
 
-use super::conditions::limits;
 use super::results::Standings;
 use crate::report::Table;
+use crate::report::limits;
 
 const RULE: &str = "--------------------------------------------------";
 

@@ -41,11 +41,13 @@ impl Differences {
     pub fn sentence(&self, [first, second]: &[String; 2]) -> String {
         let count =
             |solved| self.0.iter().filter(|pair| pair.each_ref().map(is_solved) == solved).count();
+        let (gained, lost, slower) =
+            (count([false, true]), count([true, false]), count([true, true]));
+        let speeds =
+            (slower > 0).then(|| format!(" Both solved {slower} more at very different speeds."));
         format!(
-            "Only {second} solved {}, and only {first} solved {}. Both solved {} more at very different speeds.",
-            count([false, true]),
-            count([true, false]),
-            count([true, true])
+            "Only {second} solved {gained}, and only {first} solved {lost}.{}",
+            speeds.unwrap_or_default()
         )
     }
 

@@ -19,6 +19,7 @@ pub enum Method {
 /// Over the root of the number of attempts, this is about the widest gap that chance leaves
 /// between the data and a fitted curve of the right shape.
 const CHANCE_GAP: f64 = 0.9;
+const DECISIVE_AIC: f64 = 10.0;
 
 pub struct Solver {
     pub name: String,
@@ -122,15 +123,18 @@ impl Solver {
         let times: Vec<f64> =
             all.filter(|a| a.answer == Answer::Correct).map(|a| a.seconds).collect();
         let within = |tenths: usize| significant(times[(times.len() * tenths).div_ceil(10) - 1]);
-        let curve = self.fit.curve;
+        let is_outdone = self.log_normal.is_some_and(|curve| curve.aic_advantage >= DECISIVE_AIC);
+        let curve = match self.is_model_wrong() || is_outdone {
+            true => "The exponential curve does not fit these times.".to_owned(),
+            false => format!(
+                "By the exponential curve, one takes {} s on average.",
+                significant(self.fit.curve.expected_seconds())
+            ),
+        };
         format!(
-            "Half of the solutions came within {} s, and nine in ten within {} s. The exponential \
-             curve has a = {} and b = {} s{}.",
+            "Half of the solutions came within {} s, and nine in ten within {} s. {curve}",
             within(5),
-            within(9),
-            significant(curve.a()),
-            significant(curve.b()),
-            if self.is_model_wrong() { ", but does not fit" } else { "" }
+            within(9)
         )
     }
 
@@ -179,7 +183,7 @@ impl Solver {
         });
         let alternative = self.log_normal.map(|curve| {
             let verdict = match curve.aic_advantage {
-                10.0.. => "much better",
+                DECISIVE_AIC.. => "much better",
                 2.0.. => "a little better",
                 -2.0.. => "about as well",
                 _ => "worse",

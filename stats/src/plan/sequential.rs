@@ -1,9 +1,11 @@
 //! What an SPRT will do, treating its log-likelihood ratio as Brownian motion that is looked at
 //! after each pair of games.
 
+use std::f64::consts::FRAC_PI_2;
+
 use super::{Planner, Yield};
 use crate::elo::NELO_SCALE;
-use crate::numeric::{bisect, gauss_legendre, ln_normal_density, panels};
+use crate::numeric::{bisect, gauss_legendre, panels};
 use crate::{Decision, EloModel, Score, Sprt, score_from_elo};
 
 /// A walk with small normal steps ends this many of their deviations beyond a bound, on average.
@@ -68,8 +70,8 @@ impl Planner {
 
 impl Sprt {
     /// What to expect of the rest of a test that stands at `score`, unless it is decided. This
-    /// averages over the strengths that the games leave open, starting from a normal distribution
-    /// that is centred between the hypotheses and has their distance as its deviation.
+    /// averages over the strengths that the games leave open, starting from a Cauchy distribution
+    /// that is centred between the hypotheses and has their distance as its scale.
     pub fn outlook(self, score: Score) -> Option<SprtForecast> {
         let (llr, sample) = (self.llr(score), score.sample());
         if self.decide(llr) != Decision::Continue {
@@ -81,17 +83,21 @@ impl Sprt {
         let variance = (games * seen + GUESS_WEIGHT * USUAL_VARIANCE) / (games + GUESS_WEIGHT);
         let (t0, t1) = standardised_hypotheses(self, variance.sqrt());
         let step = (t1 - t0).powi(2);
-        let precision = 1.0 + games * step;
 
-        let mut outlook = SprtForecast { acceptance: 0.0, games: 0.0 };
-        for (z, weight) in panels((-6.0, 6.0), 12, &[]).into_iter().flat_map(gauss_legendre) {
-            let drift = step * (llr / precision + z / precision.sqrt());
-            let forecast = first_passage(self, llr, drift, step);
-            let mass = weight * ln_normal_density(z).exp();
-            outlook.acceptance += mass * forecast.acceptance;
-            outlook.games += mass * forecast.games;
+        // The tangent of a uniform angle has the Cauchy distribution.
+        let ln_likelihood = |lead: f64| lead * (llr - games * step * lead / 2.0);
+        let angles = panels((-FRAC_PI_2, FRAC_PI_2), 32, &[]).into_iter().flat_map(gauss_legendre);
+        let leads: Vec<_> = angles.map(|(angle, weight)| (angle.tan(), weight)).collect();
+        let best = leads.iter().map(|&(lead, _)| ln_likelihood(lead)).fold(f64::MIN, f64::max);
+        let (mut total, mut acceptance, mut games_left) = (0.0, 0.0, 0.0);
+        for (lead, weight) in leads {
+            let mass = weight * (ln_likelihood(lead) - best).exp();
+            let forecast = first_passage(self, llr, step * lead, step);
+            total += mass;
+            acceptance += mass * forecast.acceptance;
+            games_left += mass * forecast.games;
         }
-        Some(outlook)
+        Some(SprtForecast { acceptance: acceptance / total, games: games_left / total })
     }
 }
 

@@ -145,11 +145,16 @@ impl<const N: usize> Header<N> {
     }
 }
 
-/// `#12` may be a puzzle's name, so a hash before a digit starts no comment.
+/// `#12` may be a puzzle's name, and `#N/A` a spreadsheet's error, so neither starts a comment.
 fn is_comment(line: &str) -> bool {
+    const ERRORS: [&str; 7] = ["N/A", "DIV/0!", "VALUE!", "REF!", "NAME?", "NUM!", "NULL!"];
     let line = line.trim_start();
-    let after_hash = line.strip_prefix('#');
-    line.starts_with("//") || after_hash.is_some_and(|rest| !rest.starts_with(char::is_numeric))
+    let is_cell = |rest: &str| {
+        rest.starts_with(char::is_numeric) || ERRORS.iter().any(|error| rest.starts_with(error))
+    };
+    line.starts_with("//")
+        || line.starts_with("```")
+        || line.strip_prefix('#').is_some_and(|rest| !is_cell(rest))
 }
 
 /// How many lines the first record takes, since a quoted cell may hold line breaks.

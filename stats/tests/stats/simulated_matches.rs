@@ -115,7 +115,8 @@ fn an_sprt_under_way_lasts_as_long_as_its_outlook_says() {
     let (mut random, sprt) = (seeded(6), Sprt::new(0.0, 25.0, EloModel::Logistic).unwrap());
     let (mut expected, mut played) = (0.0, 0.0);
     for _ in 0..1500 {
-        let contest = Contest::new(12.5 + 25.0 * standard_normal(&mut random), 0.0);
+        let cauchy = standard_normal(&mut random) / standard_normal(&mut random);
+        let contest = Contest::new((12.5 + 25.0 * cauchy).clamp(-200.0, 200.0), 0.0);
         let mut score = contest.play(60, &mut random);
         let Some(outlook) = sprt.outlook(score) else { continue };
         expected += outlook.games;
