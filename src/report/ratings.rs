@@ -280,7 +280,8 @@ impl<'a> RatingList<'a> {
             "Ratings are fitted together, relative to {zero}. White's advantage is {white}."
         )];
         if self.rows().any(|(_, _, rating)| rating.bound.is_some()) {
-            let bound = "A perfect score gives only a bound: > and < mark the rating if one game had been drawn.";
+            let bound = "A perfect score gives only a bound: > and < mark the rating if one game \
+                         had been drawn.";
             notes.push(bound.to_owned());
         }
         notes
@@ -293,13 +294,16 @@ impl<'a> RatingList<'a> {
                 format!("({})", some_of(ratings.iter().map(|rating| self.names[rating.player])))
             };
             warnings.push(format!(
-                "These groups never met, or only through perfect scores, so each has a scale of its own \
-                 and they cannot be compared: {}.",
+                "These groups never met, or only through perfect scores, so each has a scale of \
+                 its own and they cannot be compared: {}.",
                 some_of(self.ratings.groups.iter().map(group))
             ));
         }
         if self.rows().any(|(_, _, rating)| rating.low.or(rating.high).is_none()) {
-            warnings.push(format!("More than {MAX_PLAYERS_WITH_INTERVALS} players who are rated together get no intervals."));
+            warnings.push(format!(
+                "More than {MAX_PLAYERS_WITH_INTERVALS} players who are rated together get no \
+                 intervals."
+            ));
         }
         warnings
     }

@@ -92,7 +92,7 @@ pub fn golden_section(
     (low + high) / 2.0
 }
 
-/// Like [`golden_section`], but first tries `steps` even steps, so that plateaus and lesser peaks do no harm.
+/// Like [`golden_section`] after `steps` even steps, so that plateaus and lesser peaks do no harm.
 pub fn grid_search(
     (low, high): (f64, f64),
     steps: u32,

@@ -106,10 +106,12 @@ impl Solver {
         });
         let fit = match self.is_model_wrong() {
             true => format!(
-                "The exponential model is wrong for {name}, so a, b and b/a are only rough summaries."
+                "The exponential model is wrong for {name}, so a, b and b/a are only rough \
+                 summaries."
             ),
             false => format!(
-                "By the curve for {name}, a correct answer takes {} s on average (a = {}, b = {} s).",
+                "By the curve for {name}, a correct answer takes {} s on average (a = {}, \
+                 b = {} s).",
                 significant(curve.expected_seconds()),
                 significant(curve.a()),
                 significant(curve.b()),

@@ -19,8 +19,8 @@ const PLAYER_GUESS: f64 = 40.0 * EVEN_GAME;
 pub struct Covariance<'a> {
     fit: &'a Fit<'a>,
     components: &'a Components,
-    /// The covariance of two players of a component is the product of their rows, which end together:
-    /// a short one has zeros in front. They are empty in a component that is too large.
+    /// The covariance of two players of a component is the product of their rows, which end
+    /// together: a short one has zeros in front. They are empty in a component that is too large.
     rows: Vec<Vec<f64>>,
     /// How each strength moves with White's advantage, and the variance of that.
     white: Option<(Vec<f64>, f64)>,

@@ -136,7 +136,7 @@ impl Information {
             matrix.border[second] -= lean;
             matrix.corner += weight;
         }
-        // Games tell only differences. Tying down one player of each component changes none of those.
+        // Games tell only differences. Tying down one player of each component changes none.
         for members in &components.members {
             matrix.diagonal[members[0]] = 2.0 * matrix.diagonal[members[0]] + 1.0;
         }

@@ -141,7 +141,7 @@ impl Components {
     }
 }
 
-/// Places a component that won, or lost, all of these games against components that have their places.
+/// Places a component that won, or lost, all of these games against others that are placed.
 fn place(component: usize, bound: Bound, sweeps: &[(&Sweep, Placement)]) -> Placement {
     let sign = if bound == Bound::Lower { 1.0 } else { -1.0 };
     // Finds the offset at which the `cost` of the expected scores of the winners comes to `total`.

@@ -14,7 +14,8 @@
 //!         crosstable.record(second, first, result.reversed());
 //!     }
 //! }
-//! let ratings = Ratings::fit(&crosstable, Settings { anchor: Some((2, 0.0)), white_advantage: None });
+//! let settings = Settings { anchor: Some((2, 0.0)), white_advantage: None };
+//! let ratings = Ratings::fit(&crosstable, settings);
 //! let best = &ratings.groups[0][0];
 //! assert_eq!((best.player, best.elo.round()), (0, 382.0));
 //! ```
