@@ -130,6 +130,7 @@ fn repeat(text: &str, pause: u64) -> ! {
 fn commit(fault: &str) {
     match fault {
         "crash" => {
+            println!("info string ERROR: told to crash");
             eprintln!("scripted crash");
             process::exit(7);
         }
@@ -167,6 +168,7 @@ fn main() -> io::Result<()> {
                 println!("id name Scripted\noption name Ponder type check default false");
                 println!("option name Hash type spin default 1 min 1 max 64");
                 println!("option name Threads type spin default 1 min 1 max 64");
+                println!("option name Path type string default <empty>");
                 if script.get("no-chess960").is_none() {
                     println!("option name UCI_Chess960 type check default false");
                 }

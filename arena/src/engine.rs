@@ -12,6 +12,7 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 const QUIT_TIMEOUT: Duration = Duration::from_secs(1);
 const MAX_DECLARED_OPTIONS: usize = 10_000;
 const MAX_REPLIES: usize = 20;
+const MAX_REPLY_CHARACTERS: usize = 400;
 
 /// An engine that could not be brought to answer `uci`.
 #[derive(Debug, thiserror::Error)]
@@ -41,6 +42,16 @@ pub(crate) fn last_words(stderr: &str) -> String {
     if stderr.is_empty() { String::new() } else { format!("; its stderr ends: {stderr}") }
 }
 
+/// What a line of output says, fit to be printed.
+pub(crate) fn words_of(line: &str) -> String {
+    let words = line.strip_prefix("info string").unwrap_or(line).trim();
+    format!("{words:.MAX_REPLY_CHARACTERS$}").replace(char::is_control, " ")
+}
+
+pub(crate) fn is_error(words: &str) -> bool {
+    words.to_lowercase().starts_with("error:")
+}
+
 /// A UCI engine in a child process. Dropping it sends `quit`, and kills it if that is not obeyed.
 pub struct Engine {
     process: Process,
@@ -49,6 +60,8 @@ pub struct Engine {
     /// Commands that go out with the next one, in a single write.
     queued: String,
     quit_timeout: Duration,
+    /// Its first `info string error:`. Some engines look at an option only when told to search.
+    complaint: Option<String>,
 }
 
 impl Engine {
@@ -83,6 +96,7 @@ impl Engine {
             options: Vec::new(),
             queued: String::new(),
             quit_timeout: QUIT_TIMEOUT,
+            complaint: None,
         };
         match engine.handshake(Instant::now() + timeout) {
             Ok(()) => Ok(engine),
@@ -169,7 +183,11 @@ impl Engine {
 
     /// See [`Process::read_line`].
     pub fn read_line(&mut self, deadline: Option<Instant>) -> Result<String, Fault> {
-        self.process.read_line(deadline)
+        let line = self.process.read_line(deadline)?;
+        if self.complaint.is_none() && line.starts_with("info string") {
+            self.complaint = Some(words_of(&line)).filter(|words| is_error(words));
+        }
+        Ok(line)
     }
 
     /// Shows `hear` some of the lines that are waiting, without waiting for more.
@@ -184,6 +202,12 @@ impl Engine {
                 line => hear(&line?)?,
             }
         }
+    }
+
+    /// Whatever may explain a failure, to be appended to the sentence that reports it.
+    pub(crate) fn last_words(&self) -> String {
+        let said = self.complaint.as_ref().map(|words| format!("; it said: {words}"));
+        said.unwrap_or_default() + &last_words(&self.stderr_tail())
     }
 
     /// See [`Process::stderr_tail`].

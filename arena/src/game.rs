@@ -9,7 +9,6 @@ use shakmaty::{ByColor, CastlingMode, Chess, Color, EnPassantMode, Move, Positio
 
 use crate::book::Opening;
 use crate::clock::{Clock, go_arguments};
-use crate::engine::last_words;
 use crate::notation::{self, excerpt, read_engine_move};
 use crate::player::{Failure, Player, Reply};
 use crate::referee::Referee;
@@ -196,9 +195,9 @@ impl Board<'_, '_> {
             Failure::Fault(Fault::Cancelled) => return None,
             Failure::Fault(fault) => (Ending::Crash, format!(" disconnects ({fault})")),
         };
-        let (name, stderr) = (&player.config.name, player.engine.stderr_tail());
+        let (name, last_words) = (&player.config.name, player.engine.last_words());
         let fen = notation::fen(self.referee.position());
-        self.warnings.push(format!("{name}{deed} at {fen}{}", last_words(&stderr)));
+        self.warnings.push(format!("{name}{deed} at {fen}{last_words}"));
         let winner = self.referee.forfeit(offender, ending);
         let side = offender.fold_wb("White", "Black");
         let reason = match winner {

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::engine::last_words;
+use crate::engine::{is_error, words_of};
 use crate::process::Setup;
 use crate::{Engine, EngineConfig, OptionError, Process, StartError, Timeouts};
 
@@ -18,7 +18,6 @@ const COMPLAINTS: [&str; 9] = [
     "no such",
     "not found",
 ];
-const MAX_REPLY_CHARACTERS: usize = 400;
 
 /// Why engines cannot go on.
 #[derive(Debug, thiserror::Error)]
@@ -96,15 +95,17 @@ pub(crate) fn launch(
         let set = engine.set_option("UCI_Chess960", "true");
         set.map_err(|error| unfit(format!("{error}, so it cannot play Chess960")))?;
     }
-    let replies = engine.replies(timeouts.new_game).map_err(|fault| {
-        unfit(format!("{fault} when sent `isready`{}", last_words(&engine.stderr_tail())))
-    })?;
+    let replies = engine
+        .replies(timeouts.new_game)
+        .map_err(|fault| unfit(format!("{fault} when sent `isready`{}", engine.last_words())))?;
     if !config.options.is_empty() {
         ensure_accepted(name, &engine, &replies)?;
         for reply in replies.iter().map(|line| words_of(line)) {
-            let lowercase = reply.to_lowercase();
-            let is_complaint = COMPLAINTS.iter().any(|word| lowercase.contains(word));
-            let remarks = if is_complaint { &mut warnings } else { &mut notes };
+            // An echo of an option such as `FailHighMargin` is no complaint.
+            let echoes = config.options.iter().flat_map(|(option, value)| [option, value]);
+            let echoes = echoes.map(|echo| echo.to_lowercase()).filter(|echo| is_complaint(echo));
+            let rest = echoes.fold(reply.to_lowercase(), |rest, echo| rest.replace(&echo, ""));
+            let remarks = if is_complaint(&rest) { &mut warnings } else { &mut notes };
             remarks.push(format!("{name} replies to its options: {reply}"));
         }
     }
@@ -117,21 +118,18 @@ pub(crate) fn ensure_accepted(
     replies: &[String],
 ) -> Result<(), PlayError> {
     // The first release of Plyometer, which patches are tested against, has other words for it.
-    let is_refusal = |reply: &String| {
-        reply.to_lowercase().starts_with("error:")
-            || is_ours(engine) && reply.contains(" is unchanged: ")
-    };
+    let is_refusal =
+        |reply: &String| is_error(reply) || is_ours(engine) && reply.contains(" is unchanged: ");
     match replies.iter().map(|line| words_of(line)).find(is_refusal) {
         Some(reply) => Err(PlayError::Refused { engine: name.to_owned(), reply }),
         None => Ok(()),
     }
 }
 
-fn is_ours(engine: &Engine) -> bool {
-    engine.name().starts_with("Plyometer")
+fn is_complaint(lowercase: &str) -> bool {
+    COMPLAINTS.iter().any(|word| lowercase.contains(word))
 }
 
-fn words_of(line: &str) -> String {
-    let words = line.strip_prefix("info string").unwrap_or(line).trim();
-    format!("{words:.MAX_REPLY_CHARACTERS$}").replace(char::is_control, " ")
+fn is_ours(engine: &Engine) -> bool {
+    engine.name().starts_with("Plyometer")
 }

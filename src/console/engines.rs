@@ -32,7 +32,7 @@ pub fn files_of(engine: &EngineConfig) -> impl Iterator<Item = PathBuf> {
 /// A mistyped command must not leave behind an empty state file that refuses the corrected one.
 pub fn discard_state(new_state: Option<&Path>) {
     if let Some(path) = new_state {
-        let _ = std::fs::remove_file(path);
+        let _ = std::fs::remove_file(plyometer_files::resolve(path));
     }
 }
 

@@ -28,25 +28,29 @@ pub fn warn_of_unusable(
 /// How far a run of separate `units`, such as games, has come.
 pub struct Stage {
     pub done: u64,
-    pub total: u64,
+    /// None for a run that goes on until it has its answer.
+    pub total: Option<u64>,
     pub units: &'static str,
 }
 
 impl Stage {
+    fn count(&self) -> String {
+        let total = self.total.map(|total| format!(" of {total}")).unwrap_or_default();
+        format!("{}{total} {}", self.done, self.units)
+    }
+
     pub fn note_if_resumed(self) {
-        let Self { done, total, units } = self;
-        if done > 0 {
-            note!("Resuming after {done} of {total} {units}.");
+        if self.done > 0 {
+            note!("Resuming after {}.", self.count());
         }
     }
 
     pub fn note_stop(self, state: Option<&Path>) {
-        let Self { done, total, units } = self;
         let hint = match state {
             Some(_) => "The same command resumes.",
             None => "With --state FILE a run can be resumed.",
         };
-        note!("Stopped after {done} of {total} {units}. {hint}");
+        note!("Stopped after {}. {hint}", self.count());
     }
 }
 

@@ -59,7 +59,7 @@ fn much_on_stderr_does_no_harm_and_last_words_are_shown() {
     let engines = duel("arg=fault=stderr", "args='fault=crash at=3'");
     let run = Folder::new().succeed(&format!("{engines} -each nodes=1 -rounds 1"));
     assert_contains(&run.stdout, "b lost 2 by crash");
-    assert_contains(&run.stderr, "scripted crash");
+    assert_contains(&run.stderr, "it said: ERROR: told to crash; its stderr ends: scripted crash");
 }
 
 #[test]

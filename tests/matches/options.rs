@@ -32,6 +32,13 @@ fn replies_are_shown_and_weighed() {
 }
 
 #[test]
+fn an_echo_is_no_complaint() {
+    let engines = duel("'arg=reply=set Path to failsafe.bin' option.Path=failsafe.bin", "");
+    let run = Folder::new().succeed(&format!("{engines} {SHORT} -strict"));
+    assert_contains(&run.stderr, "a replies to its options: set Path to failsafe.bin");
+}
+
+#[test]
 fn our_own_engines_refusal_stops_the_run() {
     let folder = Folder::new();
     folder.write("suite.epd", "6k1/5ppp/8/8/8/8/8/R3K3 w - - bm Ra8;");

@@ -63,6 +63,16 @@ fn ctrl_c_gives_the_score_so_far_and_the_match_resumes() {
 }
 
 #[test]
+fn an_open_ended_test_has_no_total() {
+    let folder = Folder::new();
+    let engines = duel("arg=greedy", "");
+    let command =
+        format!("{engines} -each nodes=1 -openings generate -srand 1 -sprt 0,200 --state s");
+    let games = &folder.json(&command)["games"];
+    assert_contains(&folder.succeed(&command).stderr, &format!("Resuming after {games} games."));
+}
+
+#[test]
 fn a_decided_test_plays_no_further() {
     let folder = Folder::new();
     let command = command("--state s -srand 1 -sprt elo0=0 elo1=100");

@@ -18,7 +18,7 @@ use super::Opening;
 /// An entry is a key of eight bytes, a move and a weight of two, and four for learning, big-endian.
 type Entry = [u8; 16];
 
-const MAX_BYTES: u64 = 1 << 30;
+const MAX_BYTES: u64 = 256 << 20;
 
 /// A position that the book leads to.
 struct Node {
@@ -73,7 +73,7 @@ fn read(path: &Path) -> Result<Vec<u8>, Error> {
     let read = File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes));
     match read.map_err(|error| Error::new(path, error))? as u64 {
         ..=MAX_BYTES => Ok(bytes),
-        _ => Err(Error::new(path, std::io::Error::other("a Polyglot book has at most 1 GiB"))),
+        _ => Err(Error::new(path, std::io::Error::other("a Polyglot book has at most 256 MiB"))),
     }
 }
 

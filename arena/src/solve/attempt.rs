@@ -7,7 +7,6 @@ use shakmaty::{ByColor, CastlingMode, Move, Position};
 
 use super::Problem;
 use crate::clock::{Clock, go_arguments};
-use crate::engine::last_words;
 use crate::notation::{excerpt, position_command, read_engine_move};
 use crate::player::Player;
 use crate::search::{Info, Search};
@@ -80,7 +79,7 @@ pub(super) fn make(
             None => (None, Some(format!("played the illegal move `{}`", excerpt(&text)))),
         },
         Err(Fault::Cancelled) => return None,
-        Err(fault) => (None, Some(format!("{fault}{}", last_words(&player.engine.stderr_tail())))),
+        Err(fault) => (None, Some(format!("{fault}{}", player.engine.last_words()))),
     };
     let solved = watch.right_since.unwrap_or(end);
     let is_in_time = clock.allowance().is_none_or(|allowance| solved.time <= allowance);

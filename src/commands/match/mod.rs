@@ -88,7 +88,10 @@ fn play(standings: &mut Standings, log: &Log) -> Result<Outcome> {
     let mut ledger =
         Ledger::open(tournament, &request.files, &notes, |game| standings.record(game))?;
     let total = tournament.game_count();
-    Stage { done: standings.scoreboard.played(), total, units: "games" }.note_if_resumed();
+    // The rounds of an SPRT that plays until it decides are no goal.
+    let goal = (request.sprt.is_none() || request.rounds.is_some()).then_some(total);
+    let stage = |done| Stage { done, total: goal, units: "games" };
+    stage(standings.scoreboard.played()).note_if_resumed();
     if ledger.restored() > 0 {
         note!("Games that the PGN file lacked, now added: {}.", ledger.restored());
     }
@@ -142,6 +145,6 @@ fn play(standings: &mut Standings, log: &Log) -> Result<Outcome> {
         "stopped after {played} games, since these engines play the same game whenever an opening \
          comes again; give more openings, with `-openings file=BOOK` or `-openings generate`"
     );
-    Stage { done: played, total, units: "games" }.note_stop(request.files.state.as_deref());
+    stage(played).note_stop(request.files.state.as_deref());
     Ok(outcome.unwrap_or(Outcome::Interrupted))
 }

@@ -110,7 +110,7 @@ impl Args {
         if done == total {
             return Ok(Outcome::Success);
         }
-        Stage { done, total, units: "positions" }.note_stop(self.state.as_deref());
+        Stage { done, total: Some(total), units: "positions" }.note_stop(self.state.as_deref());
         Ok(Outcome::Interrupted)
     }
 
@@ -134,7 +134,7 @@ impl Args {
     fn solve(&self, suite: &Suite, engine: &EngineConfig, sheet: &mut Worksheet) -> Result<()> {
         let (remaining, total) = (sheet.remaining(), suite.problems().len() as u64);
         let mut tally = Tally::of(sheet.attempts());
-        Stage { done: tally.positions, total, units: "positions" }.note_if_resumed();
+        Stage { done: tally.positions, total: Some(total), units: "positions" }.note_if_resumed();
         if remaining.is_empty() {
             return Ok(());
         }

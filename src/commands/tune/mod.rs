@@ -89,7 +89,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
     warnings.iter().for_each(|warning| note!("warning: {warning}"));
     let stopped = play(&flags.request, &tournament, &tuner, &log, &mut warnings);
     let (progress, total) = (tuner.progress(), tournament.game_count());
-    let stage = Stage { done: progress.games, total, units: "games" };
+    let stage = Stage { done: progress.games, total: Some(total), units: "games" };
     drop(tuner);
     if stage.done == 0 && stopped.is_err() {
         discard_state(new_state);
@@ -158,7 +158,7 @@ fn play(
     warnings: &mut Vec<String>,
 ) -> Result<Option<Outcome>> {
     let total = tournament.game_count();
-    Stage { done: tuner.games(), total, units: "games" }.note_if_resumed();
+    Stage { done: tuner.games(), total: Some(total), units: "games" }.note_if_resumed();
     if tuner.games() == total {
         return Ok(None);
     }
