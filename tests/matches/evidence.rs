@@ -78,7 +78,7 @@ fn an_sprt_ends_in_a_short_block_that_records_its_conditions() {
     assert!(!run.stderr.contains("starts over"), "{}", run.stderr);
 }
 
-/// The engine answers while the runner is stopped, and its flag falls before that is read.
+/// The engine's flag falls while the runner is stopped.
 #[cfg(unix)]
 fn suspended(folder: &Folder, arguments: &str) -> crate::binary::Run {
     use crate::support::{signal, wait_until};
@@ -86,8 +86,8 @@ fn suspended(folder: &Folder, arguments: &str) -> crate::binary::Run {
     let runner = folder.spawn(arguments);
     wait_until(|| folder.read("gate") == "searching");
     signal(&runner, "STOP");
-    folder.write("gate", "open");
     std::thread::sleep(std::time::Duration::from_millis(2500));
+    folder.write("gate", "open");
     signal(&runner, "CONT");
     let run = crate::binary::Run::from(runner.wait_with_output().unwrap());
     assert_contains(&run.stderr, "starts again");

@@ -103,6 +103,10 @@ impl<'a> Flags<'a> {
         limited(engines.first().map_or(&own[..], Vec::as_slice), each)
     }
 
+    pub fn is_own_engine(&self) -> bool {
+        self.request.engines.is_empty() && self.request.each.iter().all(|pair| pair.key != "cmd")
+    }
+
     /// The `match` that tests the `tuned` values against those at the `start`.
     pub fn confirming_command(&self, start: &[Parameter], tuned: &[Parameter]) -> Result<String> {
         let mut words = vec!["plyometer".to_owned(), "match".to_owned()];
@@ -115,7 +119,7 @@ impl<'a> Flags<'a> {
         words.push("-each".to_owned());
         let Request { engines, each, .. } = &self.request;
         words.extend(
-            engines.is_empty().then(own_program).transpose()?.map(|own| format!("cmd={own}")),
+            self.is_own_engine().then(own_program).transpose()?.map(|own| format!("cmd={own}")),
         );
         let is_tuned = |option: &str| tuned.iter().any(|it| it.name.eq_ignore_ascii_case(option));
         for Pair { key, value } in engines.iter().flatten().chain(each) {

@@ -131,7 +131,7 @@ fn check_replaceable(path: &Path) -> Result<()> {
 
 fn parameters(flags: &Flags, tournament: &Tournament) -> Result<Vec<Parameter>> {
     Parameter::resolve(&flags.specs, tournament).map_err(|error| match error {
-        ParameterError::Undeclared(_) if flags.request.engines.is_empty() => anyhow!(
+        ParameterError::Undeclared(_) if flags.is_own_engine() => anyhow!(
             "{error}; Plyometer declares what `plyometer tunables` lists only in a build with \
              `--features tune`"
         ),
