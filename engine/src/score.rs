@@ -53,6 +53,10 @@ impl Score {
         Self(MATE - ply.index() as i32)
     }
 
+    pub(crate) fn mate_in(plies: usize) -> Self {
+        Self(MATE - plies as i32)
+    }
+
     pub(crate) fn tablebase_win_at(ply: Ply) -> Self {
         Self(TABLEBASE_WIN - ply.index() as i32)
     }

@@ -115,9 +115,24 @@ fn a_bare_king_is_mated_even_at_the_weakest_setting() {
 }
 
 #[test]
-fn go_mate_finds_short_mates_that_pruning_hides_and_gives_up_on_others() {
+fn go_mate_finds_short_mates_that_pruning_hides_and_disproves_others() {
     let mut engine = Session::start();
     let zugzwang = engine.ask("position fen kbK5/pp6/1P6/8/8/8/8/R7 w\ngo mate 2");
     assert_eq!((zugzwang.best_move(), number(zugzwang.last_line(), "mate")), ("a1a6", 2));
-    assert!(engine.ask("position startpos\ngo mate 2").last_line().contains("score cp"));
+    let none = engine.ask("position startpos\ngo mate 2");
+    assert!(none.mentions("there is no mate in 2") && none.last_line().contains("score cp"));
+}
+
+#[test]
+fn go_mate_proves_a_long_mate_and_its_absence_on_any_number_of_threads() {
+    let fen = "8/5p2/2N1kN1R/1K6/6P1/8/8/8 w - - 0 1";
+    for threads in [1, 3] {
+        let mut engine = Session::start();
+        engine.send(format!("setoption name Threads value {threads}\nposition fen {fen}"));
+        let answer = engine.ask("go mate 5");
+        let line = after(answer.last_line(), "pv");
+        assert_eq!((number(answer.last_line(), "mate"), line.len()), (5, 9));
+        assert!(referee(fen, line).is_checkmate());
+        assert!(engine.ask("go mate 5 searchmoves h6h1 movetime 100000").mentions("no mate in 5"));
+    }
 }

@@ -8,8 +8,8 @@ use plyometer_movegen::Position;
 use plyometer_timeman::{Experience, Iteration, Manager, Record, Stop};
 
 use super::limits::{Limits, Signals};
-use super::report::Event;
-use crate::score::Score;
+use super::report::{Event, PvLine};
+use crate::score::{Bound, Score};
 
 /// About a quarter of a millisecond.
 const NODES_BETWEEN_POLLS: u64 = 256;
@@ -68,6 +68,11 @@ impl<'a> Control<'a> {
         self.main_thread.as_ref().is_some_and(|main_thread| main_thread.manager.is_some())
     }
 
+    /// Whether this thread is sure to be told to stop.
+    pub fn is_bounded(&self) -> bool {
+        self.is_timed() || self.main_thread.as_ref().is_none_or(|main| main.limits.nodes.is_some())
+    }
+
     /// Whether anyone listens to this thread's reports.
     pub fn is_observed(&self) -> bool {
         self.main_thread.as_ref().is_some_and(|main_thread| main_thread.observer.is_some())
@@ -82,6 +87,12 @@ impl<'a> Control<'a> {
     pub fn count_node(&mut self) -> Searched<()> {
         self.nodes += 1;
         if self.nodes >= self.next_poll { self.poll() } else { Ok(()) }
+    }
+
+    /// Counts nodes without checking the limits, which the next [`Self::count_node`] does.
+    #[inline(always)]
+    pub fn count_nodes(&mut self, nodes: u64) {
+        self.nodes += nodes;
     }
 
     pub fn count_tablebase_hit(&mut self) {
@@ -100,7 +111,7 @@ impl<'a> Control<'a> {
     }
 
     #[cold]
-    fn poll(&mut self) -> Searched<()> {
+    pub fn poll(&mut self) -> Searched<()> {
         let total = self.publish();
         self.next_poll = self.nodes + NODES_BETWEEN_POLLS;
         let Some(main_thread) = &self.main_thread else {
@@ -131,11 +142,12 @@ impl<'a> Control<'a> {
     pub fn after_iteration(
         &mut self,
         root: &Position,
-        score: Score,
+        best: &PvLine,
         best_move_changed: bool,
         best_move_nodes: u64,
     ) -> Searched<()> {
         self.has_result = true;
+        let score = best.score;
         let (nodes, best_move_share) =
             (self.nodes, best_move_nodes as f64 / self.nodes.max(1) as f64);
         self.consult(|manager, elapsed| {
@@ -150,8 +162,9 @@ impl<'a> Control<'a> {
         })?;
         self.poll()?;
         let Some(MainThread { limits, .. }) = &self.main_thread else { return Ok(()) };
-        let found_mate =
-            |wanted| score.mate_in_moves().is_some_and(|moves| moves.unsigned_abs() <= wanted);
+        // Without its whole line, a mate is left to the solver.
+        let moves = score.mate_in_moves().filter(|_| best.bound == Bound::Exact);
+        let found_mate = |wanted| moves.is_some_and(|moves| moves.unsigned_abs() <= wanted);
         abort_if(limits.mate.is_some_and(found_mate) || limits.reaches_soft_limit(root, nodes))
     }
 

@@ -2,9 +2,8 @@
 //! evaluation cannot tell that. So the pruning that trusts it gives way.
 
 use plyometer_movegen::cpu::Cpu;
-use plyometer_movegen::{GenType, Move, MoveList, Position};
+use plyometer_movegen::{Board, GenType, Move, MoveKind, MoveList, Position, attacks};
 
-use super::mode::Mode;
 use super::moves::Candidate;
 use crate::score::{Score, Window};
 use crate::tunables as tuned;
@@ -39,20 +38,32 @@ pub fn is_forcing(position: &Position, candidate: Candidate) -> bool {
 }
 
 #[inline(always)]
-pub fn mating_move(mode: impl Mode, position: &Position) -> Option<Move> {
-    mode.cpu().run(
+pub fn mating_move(cpu: impl Cpu, board: &Board) -> Option<Move> {
+    cpu.run(
         #[inline(always)]
         || {
-            let mut moves = MoveList::new();
-            position.for_each_move(
-                mode.cpu(),
+            let (us, mut moves) = (board.turn(), MoveList::new());
+            let (king, occupied) = (board.king(!us), board.occupied());
+            let lines = cpu.bishop_attacks(king, occupied) | cpu.rook_attacks(king, occupied);
+            // Only these can check directly or by discovery.
+            let targets = lines | attacks::knight(king);
+            board.for_each_move(
+                cpu,
                 GenType::All,
                 #[inline(always)]
-                |mv| moves.push(mv),
+                |mv| {
+                    if targets.contains(mv.to())
+                        | lines.contains(mv.from())
+                        | (mv.kind() != MoveKind::Normal)
+                    {
+                        moves.push(mv);
+                    }
+                },
             );
             for mv in moves {
-                let is_stuck = position.board().after(mv).count_moves(mode.cpu()) == 0;
-                if is_stuck && position.after(mv).is_check() {
+                let after = board.after(mv);
+                let checks = (after.attackers(cpu, king, after.occupied()) & after.side(us)).any();
+                if checks && after.count_moves(cpu) == 0 {
                     return Some(mv);
                 }
             }
@@ -72,7 +83,7 @@ mod tests {
     fn a_discovered_mate_is_found_and_a_stalemate_is_not() {
         let mate = |fen| {
             let position = Position::from_fen(fen, Variant::Standard).unwrap();
-            mating_move(Portable, &position).map(|mv| mv.from().to_string())
+            mating_move(Portable, position.board()).map(|mv| mv.from().to_string())
         };
         assert_eq!(mate("k1B4R/8/1K6/8/8/8/8/8 w - -").as_deref(), Some("c8"));
         assert_eq!(mate("k7/8/8/8/8/8/8/KQ6 w - -"), None);

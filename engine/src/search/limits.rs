@@ -12,8 +12,6 @@ use super::strength::Strength;
 use super::tablebase::Probing;
 use crate::depth::Depth;
 
-/// Composed mates hide behind the very moves that pruning skips, so short ones get none.
-const LONGEST_EXHAUSTIVE_MATE: u32 = 4;
 /// Pruning may hide a mate for many plies, but a search for one that is not there must end.
 const MATE_SEARCH_SLACK: i32 = 20;
 
@@ -27,7 +25,8 @@ pub struct Limits {
     pub nodes: Option<u64>,
     /// The nodes after which no iteration is started.
     pub soft_nodes: Option<u64>,
-    /// Ends the search at a mate in at most this many moves. Up to four, none is missed.
+    /// Brings in the mate solver, and ends the search at a mate in at most this many moves or at
+    /// the proof that there is none.
     pub mate: Option<u32>,
     /// The time for this move.
     pub budget: Option<Budget>,
@@ -54,14 +53,10 @@ impl Limits {
         Self { depth: Some(depth), ..Self::default() }
     }
 
-    pub(super) fn seeks_short_mate(&self) -> bool {
-        self.mate.is_some_and(|moves| moves <= LONGEST_EXHAUSTIVE_MATE)
-    }
-
     pub(super) fn last_depth(&self) -> Depth {
-        let slack = if self.seeks_short_mate() { 0 } else { MATE_SEARCH_SLACK };
-        let mate_depth =
-            |moves: u32| Depth::new(2 * i32::from(u8::try_from(moves).unwrap_or(u8::MAX)) + slack);
+        let mate_depth = |moves: u32| {
+            Depth::new(2 * i32::from(u8::try_from(moves).unwrap_or(u8::MAX)) + MATE_SEARCH_SLACK)
+        };
         self.depth.or(self.mate.map(mate_depth)).unwrap_or(Depth::MAX)
     }
 

@@ -8,6 +8,7 @@ mod history;
 mod hunt;
 mod limits;
 mod lmr;
+mod mate;
 mod mode;
 mod move_picker;
 mod moves;
@@ -40,6 +41,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use self::control::{Control, MainThread, Totals};
 use self::hunt::Hunt;
 pub use self::limits::{Limits, Signals};
+use self::mate::{Answer, Problem};
 pub use self::mode::{Technique, Techniques};
 pub use self::report::{Event, PvLine, SearchResult, SearchStats};
 use self::root::Root;
@@ -235,6 +237,12 @@ impl Searcher {
             self.clear();
             self.threads[0].evaluator.set_noise(noise);
         }
+        // The solver and the search have half of the TT's memory each.
+        let megabytes = self.tt.megabytes();
+        let problem = limits.mate.and_then(|moves| {
+            self.tt = TranspositionTable::new(megabytes / 2).ok()?;
+            Problem::new(moves, megabytes / 2).ok()
+        });
         self.state = State::Used;
         self.tt.start_search();
 
@@ -267,7 +275,7 @@ impl Searcher {
         let mut main_thread = Worker::new(own, tt, tablebases, game, control, root.clone());
         let mut helper_lines = vec![Vec::new(); others.len()];
         let mut lead = || {
-            iterative_deepening(&mut main_thread, path, limits);
+            iterative_deepening(&mut main_thread, path, limits, problem.as_ref());
             totals.main_finished.store(true, Relaxed);
         };
         match self.pool.as_ref().filter(|_| limits.strength.is_none()) {
@@ -278,7 +286,7 @@ impl Searcher {
                         let control = Control::new(&totals, None);
                         let mut helper =
                             Worker::new(data, tt, tablebases, game, control, root.clone());
-                        iterative_deepening(&mut helper, path, limits);
+                        iterative_deepening(&mut helper, path, limits, problem.as_ref());
                         *lines = helper.root.lines;
                     });
                 }
@@ -287,7 +295,13 @@ impl Searcher {
         }
 
         let own_lines = std::mem::take(&mut main_thread.root.lines);
-        let lines = helper_lines.into_iter().fold(own_lines, better_lines);
+        let mut lines = helper_lines.into_iter().fold(own_lines, better_lines);
+        match problem.and_then(|problem| problem.answer.into_inner()) {
+            Some(Answer::Mate(mate)) => adopt_mate(&mut lines, mate),
+            Some(Answer::NoMate) => main_thread
+                .announce(Event::NoMate(limits.mate.unwrap_or(1).clamp(1, Problem::LONGEST))),
+            None => {}
+        }
         let best = lines.first().cloned();
 
         let time = main_thread.control.finish().map(|(record, experience)| {
@@ -297,18 +311,34 @@ impl Searcher {
         // Some clients listen only from their `ponderhit` on, and need a score after it.
         signals.wait_for_release(false);
         main_thread.report(lines);
+        if limits.mate.is_some()
+            && let Ok(whole) = TranspositionTable::new(megabytes)
+        {
+            self.tt = whole;
+        }
         SearchResult { best, nodes: totals.nodes.load(Relaxed), time }
     }
 }
 
-fn iterative_deepening(worker: &mut Worker, path: Path, limits: &Limits) {
+fn iterative_deepening(
+    worker: &mut Worker,
+    path: Path,
+    limits: &Limits,
+    problem: Option<&Problem>,
+) {
     if limits.skips_mate_hunt {
         worker.hunt = Hunt::OFF;
     }
-    if limits.seeks_short_mate() {
-        worker.iterative_deepening(Techniques::EXHAUSTIVE, limits.last_depth());
-    } else {
-        with_cpu!(path, cpu => worker.iterative_deepening(cpu, limits.last_depth()));
+    with_cpu!(path, cpu => worker.iterative_deepening(cpu, limits.last_depth(), problem));
+}
+
+/// Puts a proved mate first, unless the usual search has the whole line of one as short.
+fn adopt_mate(lines: &mut Vec<PvLine>, mate: PvLine) {
+    if lines[0].score < mate.score || lines[0].bound != Bound::Exact {
+        let count = lines.len();
+        lines.retain(|line| line.moves[0] != mate.moves[0]);
+        lines.insert(0, mate);
+        lines.truncate(count);
     }
 }
 

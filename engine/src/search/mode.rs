@@ -49,15 +49,6 @@ impl Techniques {
     /// The search that plays games.
     pub const PLAY: Self = Self(u32::MAX).without(Technique::SquareOrder);
 
-    /// A search that overlooks nothing within its depth, whatever is in the TT.
-    pub(super) const EXHAUSTIVE: Self = Self::PLAY
-        .without(Technique::NullMove)
-        .without(Technique::Reductions)
-        .without(Technique::HashCutoffs)
-        .without(Technique::NodePruning)
-        .without(Technique::MovePruning)
-        .without(Technique::SingularExtensions);
-
     /// The set with one more.
     #[must_use]
     pub const fn with(self, technique: Technique) -> Self {

@@ -79,7 +79,7 @@ impl Worker<'_> {
         if !self.hunt.is_hunting(node.query.window) {
             return None;
         }
-        let mv = hunt::mating_move(mode, node.position)?;
+        let mv = hunt::mating_move(mode.cpu(), node.position.board())?;
         if PV {
             self.clear_pv(node.ply.next());
             self.update_pv(node.ply, mv);

@@ -62,6 +62,8 @@ pub struct SearchStats {
 pub enum Event<'a> {
     /// The best lines, best first. The last such event names the move that is played.
     Lines(&'a [PvLine], SearchStats),
+    /// It is proved that there is no mate in this many moves.
+    NoMate(u32),
     /// A long search has started on a root move.
     RootMove {
         /// The iteration.

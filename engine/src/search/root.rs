@@ -7,6 +7,7 @@ use std::time::Duration;
 use plyometer_movegen::Move;
 
 use super::control::{MainThread, Searched};
+use super::mate::Problem;
 use super::mode::{Mode, Technique};
 use super::node::Query;
 use super::report::{Event, PvLine, SearchStats};
@@ -133,9 +134,13 @@ impl Root {
 
 impl Worker<'_> {
     /// Searches ever deeper until `last` or an abort. Leaves at least one line in `root.lines`.
-    pub fn iterative_deepening(&mut self, mode: impl Mode, last: Depth) {
-        let finished =
-            (1..=last.plies().max(1)).try_for_each(|depth| self.iterate(mode, Depth::new(depth)));
+    pub fn iterative_deepening(&mut self, mode: impl Mode, last: Depth, problem: Option<&Problem>) {
+        let finished = (1..=last.plies().max(1)).try_for_each(|depth| {
+            let nodes_before = self.control.nodes();
+            self.iterate(mode, Depth::new(depth))?;
+            let nodes = self.control.nodes() - nodes_before;
+            problem.map_or(Ok(()), |problem| self.solve(mode.cpu(), problem, nodes, last <= depth))
+        });
         if finished.is_err() {
             self.root.salvage();
         }
@@ -165,12 +170,13 @@ impl Worker<'_> {
         let former_best = self.root.lines.first().map(|line| line.moves[0]);
         self.root.lines = fresh;
 
-        let (best, score) = (self.root.lines[0].moves[0], self.root.lines[0].score);
+        let best = self.root.lines[0].moves[0];
+        let best_nodes = self.root.entry(best).nodes;
         self.control.after_iteration(
             self.game.position(),
-            score,
+            &self.root.lines[0],
             former_best != Some(best),
-            self.root.entry(best).nodes,
+            best_nodes,
         )?;
         // The last iteration is reported once the helpers have stopped.
         let last =
@@ -226,11 +232,9 @@ impl Worker<'_> {
 
     pub fn start_root_move(&mut self, mv: Move, number: i32) {
         self.root.nodes_before_move = self.control.nodes();
-        if self.wants_detail()
-            && let Some(MainThread { observer: Some(observer), .. }) = &mut self.control.main_thread
-        {
+        if self.wants_detail() {
             let number = number as usize + self.root.fresh.len();
-            observer(Event::RootMove { depth: self.root.depth, mv, number });
+            self.announce(Event::RootMove { depth: self.root.depth, mv, number });
         }
     }
 
@@ -264,6 +268,12 @@ impl Worker<'_> {
             best_score
         };
         self.control.after_root_move(self.root.fresh.first().map_or(expected, |line| line.score))
+    }
+
+    pub fn announce(&mut self, event: Event) {
+        if let Some(MainThread { observer: Some(observer), .. }) = &mut self.control.main_thread {
+            observer(event);
+        }
     }
 
     fn wants_detail(&self) -> bool {

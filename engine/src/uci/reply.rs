@@ -113,6 +113,9 @@ impl Display for Reply<'_> {
                     mv.uci(variant)
                 )
             }
+            Self::Search(Event::NoMate(moves), _) => {
+                writeln!(f, "info string there is no mate in {moves}")
+            }
             Self::GameOver { is_mate } => {
                 writeln!(f, "info depth 0 score {} 0", if is_mate { "mate" } else { "cp" })
             }
