@@ -1,4 +1,4 @@
-//! What only a whole suite shows: blocks, the meaning of two columns, and JSON.
+//! What only a whole suite shows: blocks, the meaning of its columns, and JSON.
 
 use std::path::Path;
 
@@ -13,6 +13,7 @@ use crate::Depth;
 pub fn read(path: &Path, variant: Variant) -> Result<Suite, Error> {
     let mut lines = TextLines::open(path)?.within(Capacity::TABLE);
     let mut reader = Reader::default();
+    let mut columns = None;
     while let Some(line) = lines.next().transpose()? {
         let Some(text) = line.content() else { continue };
         if reader.suite.entries.is_empty() && is_json(text) {
@@ -20,9 +21,26 @@ pub fn read(path: &Path, variant: Variant) -> Result<Suite, Error> {
             reader.add_json(&lines, variant);
             break;
         }
-        reader.add(line.number, text, variant);
+        let cells = suite_line::cells(text).map(|(_, cells)| cells).unwrap_or_default();
+        if let Some(header) = named_columns(&cells) {
+            columns = Some(header);
+        } else if let Some(columns) = columns {
+            let fields = columns.map(|at| cells.get(at).copied().unwrap_or_default());
+            reader.add_record(line.number, fields, variant);
+        } else {
+            reader.add(line.number, text, variant);
+        }
     }
     Ok(reader.finish())
+}
+
+/// Where a header has the position, the depth and the count.
+fn named_columns(cells: &[&str]) -> Option<[usize; 3]> {
+    let find = |names: [&str; 3]| {
+        cells.iter().position(|cell| names.iter().any(|name| cell.eq_ignore_ascii_case(name)))
+    };
+    let fen = find(["fen", "epd", "position"])?;
+    Some([fen, find(["depth", "ply", "plies"])?, find(["nodes", "count", "leaves"])?])
 }
 
 fn is_json(text: &str) -> bool {
@@ -73,10 +91,13 @@ impl Reader {
         let mut starts = lines.iter().flat_map(|it| it.text.matches("\"fen\"").map(|_| it.number));
         for record in records {
             let line = record.get("fen").and_then(|_| starts.next()).unwrap_or(lines[0].number);
-            let [fen, depth, nodes] =
-                ["fen", "depth", "nodes"].map(|key| record[key].to_string().replace('"', ""));
-            self.add(line, &format!("{fen} ;D{depth} {nodes}"), variant);
+            let fields = ["fen", "depth", "nodes"].map(|key| record[key].to_string());
+            self.add_record(line, fields.each_ref().map(|field| field.trim_matches('"')), variant);
         }
+    }
+
+    fn add_record(&mut self, line: u64, [fen, depth, nodes]: [&str; 3], variant: Variant) {
+        self.add(line, &format!("{fen} ;D{depth} {nodes}"), variant);
     }
 
     /// Two columns are the counts of depths 1 and 2, unless most rows read as a depth and a count.
@@ -152,6 +173,7 @@ mod tests {
     #[test]
     fn two_columns_are_read_by_their_meaning() {
         assert_eq!(summary("FEN,15,66"), "1:1=15 1:2=66");
+        assert_eq!(summary("Nodes,name,Fen,Depth\n66.0,x,FEN,2"), "2:2=66");
         assert_eq!(summary("FEN,14,66"), "1:1=14 1:2=66");
         assert_eq!(summary("FEN;6;764643\nFEN;1;15\nFEN;2;66"), "1:6=764643 2:1=15 3:2=66");
     }

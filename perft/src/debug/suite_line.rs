@@ -77,15 +77,20 @@ fn after_depth_word(text: &str) -> Option<&str> {
     Some(rest.trim_start_matches(['(', ':', ' '])).filter(is_numeric)
 }
 
-/// The cells of a line whose counts have no labels.
-fn as_row(text: &str) -> Option<Vec<&str>> {
+/// A line cut at its first kind of delimiter.
+pub fn cells(text: &str) -> Option<(char, Vec<&str>)> {
     let delimiter = text.chars().find(|c| ",;\t".contains(*c))?;
     let mut is_quoted = false;
     let cells = text.split(|c| {
         is_quoted ^= c == '"';
         c == delimiter && !is_quoted
     });
-    let cells: Vec<_> = cells.map(|cell| cell.trim().trim_matches('"').trim()).collect();
+    Some((delimiter, cells.map(|cell| cell.trim().trim_matches('"').trim()).collect()))
+}
+
+/// The cells of a line whose counts have no labels.
+fn as_row(text: &str) -> Option<Vec<&str>> {
+    let (delimiter, cells) = cells(text)?;
     // The fourth field of a FEN may be `d3` or `d6`.
     let words = cells[0].split_whitespace().skip(4).chain(cells[1..].iter().copied());
     let is_labelled =
@@ -113,7 +118,7 @@ fn counts_in_operations(operations: &[Operation]) -> Result<Counts, LineError> {
             if leaves.is_empty() {
                 return Err(LineError::NoCount(rest.to_owned()));
             }
-            counts.push((depth.parse()?, count(leaves)?));
+            counts.push((depth.trim_end_matches(".0").parse()?, count(leaves)?));
             rest = after_noun(after_leaves);
         }
     }
@@ -132,7 +137,8 @@ fn after_noun(text: &str) -> &str {
 }
 
 fn count(text: &str) -> Result<u128, LineError> {
-    text.replace([',', '_'], "").parse().map_err(|_| LineError::BadCount(text.to_owned()))
+    let whole = text.strip_suffix(".0").unwrap_or(text);
+    whole.replace([',', '_'], "").parse().map_err(|_| LineError::BadCount(text.to_owned()))
 }
 
 fn is_numeric(cell: &&str) -> bool {
