@@ -3,6 +3,7 @@
 //! [`Process`] talks to any program line by line, and [`Engine`] adds UCI on top. A
 //! [`Tournament`] plays games, a [`Scoreboard`] counts them and a [`Ledger`] stores them.
 //! [`tune`] tunes an engine's options, and [`solve`] times it on a test suite.
+//! [`check`] tries its UCI, [`speed`] compares two benches, and [`perft`] asks for a count.
 //! [`tally`] and [`usage`] read results and clocks from PGN.
 //!
 //! ```
@@ -46,6 +47,7 @@
 
 mod archive;
 mod book;
+pub mod check;
 mod clock;
 mod command;
 mod compat;
@@ -66,6 +68,7 @@ mod schedule;
 mod scoreboard;
 mod search;
 pub mod solve;
+pub mod speed;
 mod tablebase;
 pub mod tally;
 mod tournament;

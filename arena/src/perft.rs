@@ -39,7 +39,7 @@ pub enum PerftError {
     Start(StartError),
     /// The engine cannot be set to Chess960.
     #[error("`{0}` {1}, which Chess960 needs")]
-    Chess960(CommandLine, OptionError),
+    Chess960(String, OptionError),
     /// It crashed, hung or was interrupted. The text is the end of its stderr.
     #[error("{}{}", .0, last_words(.1))]
     Fault(Fault, String),
@@ -128,7 +128,7 @@ impl Generator {
         };
         if chess960 != is_chess960 {
             let set = engine.set_option("UCI_Chess960", &chess960.to_string());
-            set.map_err(|error| PerftError::Chess960(self.command.clone(), error))?;
+            set.map_err(|error| PerftError::Chess960(self.command.to_string(), error))?;
         }
         Ok(engine)
     }

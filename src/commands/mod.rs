@@ -2,6 +2,7 @@
 
 mod bench;
 mod branching;
+mod check;
 mod clock;
 mod datagen;
 mod estimate;
@@ -17,6 +18,7 @@ mod perft_suite;
 mod perftree;
 mod plan;
 mod solve;
+mod speed;
 mod stats;
 mod train;
 mod tunables;
@@ -39,6 +41,8 @@ pub enum Command {
     Match(r#match::Args),
     Tune(tune::Args),
     Solve(Box<solve::Args>),
+    Speed(speed::Args),
+    Check(check::Args),
     Stats(Box<stats::Args>),
     Plan(Box<plan::Args>),
     Fit(Box<fit::Args>),
@@ -65,6 +69,8 @@ impl Command {
             Self::Match(args) => r#match::run(&args),
             Self::Tune(args) => tune::run(&args),
             Self::Solve(args) => args.run(),
+            Self::Speed(args) => speed::run(&args),
+            Self::Check(args) => check::run(&args),
             Self::Stats(args) => args.run(),
             Self::Plan(args) => args.run(),
             Self::Fit(args) => args.run(),

@@ -1,26 +1,9 @@
 use std::ops::Deref;
-use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
-use crate::binary::{self, PLYOMETER, Run};
-
-static SCRIPTED_ENGINE: LazyLock<PathBuf> = LazyLock::new(|| {
-    let name = format!("examples/scripted_engine{}", env::consts::EXE_SUFFIX);
-    let path = Path::new(PLYOMETER).with_file_name(name);
-    // `cargo test` builds the examples, but `cargo test --test matches` does not.
-    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/scripted_engine.rs");
-    let modified = |path: &Path| path.metadata().and_then(|found| found.modified()).ok();
-    if modified(&path) < modified(&source) {
-        let mut cargo = Command::new(env!("CARGO"));
-        cargo.args(["build", "--example", "scripted_engine"]);
-        cargo.args((!cfg!(debug_assertions)).then_some("--release"));
-        assert!(cargo.status().unwrap().success());
-    }
-    path
-});
+use crate::binary::{self, Run};
 
 /// An empty working directory, in which `./scripted` is the scripted engine.
 pub struct Folder(binary::Folder);
@@ -38,7 +21,7 @@ impl Folder {
         // A hard link cannot leave its file system.
         let folder = Self(binary::Folder::within(env!("CARGO_TARGET_TMPDIR")));
         let name = format!("scripted{}", env::consts::EXE_SUFFIX);
-        fs::hard_link(&*SCRIPTED_ENGINE, folder.path(&name)).unwrap();
+        fs::hard_link(binary::example("scripted_engine"), folder.path(&name)).unwrap();
         folder
     }
 

@@ -103,6 +103,26 @@ fn merge_notices_a_shard_of_games_that_lags() {
 }
 
 #[test]
+fn check_and_speed_leave_no_engine_behind_when_they_are_stopped() {
+    let folder = Folder::new();
+    folder.write("stuck", "echo $$ > id; exec sleep 600");
+    for arguments in [&["check", "sh stuck", "--timeout", "600"][..], &["speed", "sh stuck", "sh"]]
+    {
+        folder.write("id", "");
+        let mut command = folder.command("");
+        let child =
+            command.args(arguments).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+        while !folder.read("id").ends_with(b"\n") {
+            thread::sleep(Duration::from_millis(2));
+        }
+        signal(&child, "TERM");
+        Run::from(child.wait_with_output().unwrap()).with_status(130);
+        let id = String::from_utf8(folder.read("id")).unwrap();
+        assert!(!std::path::Path::new("/proc").join(id.trim()).exists());
+    }
+}
+
+#[test]
 fn a_closed_pipe_changes_no_verdict_and_loses_no_page() {
     let folder = Folder::new();
     for (count, status) in [(15, 0), (16, 1)] {

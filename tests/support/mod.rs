@@ -6,11 +6,30 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
+use std::sync::Mutex;
 
 use serde_json::Value;
 use tempfile::TempDir;
 
 pub const PLYOMETER: &str = env!("CARGO_BIN_EXE_plyometer");
+
+/// `cargo test` builds the examples, but `cargo test --test NAME` does not.
+pub fn example(name: &str) -> PathBuf {
+    // A second build would replace the file under the tests that run it.
+    static BUILDING: Mutex<()> = Mutex::new(());
+    let _turn = BUILDING.lock();
+    let file = format!("examples/{name}{}", std::env::consts::EXE_SUFFIX);
+    let path = Path::new(PLYOMETER).with_file_name(file);
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("examples/{name}.rs"));
+    let modified = |path: &Path| path.metadata().and_then(|found| found.modified()).ok();
+    if modified(&path) < modified(&source) {
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.args(["build", "--example", name]);
+        cargo.args((!cfg!(debug_assertions)).then_some("--release"));
+        assert!(cargo.status().unwrap().success());
+    }
+    path
+}
 
 /// What a finished command left behind.
 pub struct Run {

@@ -146,6 +146,11 @@ impl Process {
         }
     }
 
+    /// Lets the process see the end of its input.
+    pub(crate) fn close_input(&mut self) {
+        self.link.close_input();
+    }
+
     /// The next line of output, without its line end. Lines of up to 1 MiB are read.
     ///
     /// After the `deadline`, only lines that have been taken from the pipe already are returned, so

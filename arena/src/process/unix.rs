@@ -16,7 +16,7 @@ const OPEN_FILES: u64 = 10_240;
 
 /// The pipes to a child, and the means to kill it with all its descendants.
 pub struct Link {
-    input: ChildStdin,
+    input: Option<ChildStdin>,
     output: ChildStdout,
     group: Option<Group>,
 }
@@ -29,7 +29,7 @@ impl Link {
         let input = child.stdin.take().expect("stdin is piped");
         let output = child.stdout.take().expect("stdout is piped");
         rustix::io::ioctl_fionbio(&input, true)?;
-        Ok((child, Self { input, output, group: Some(group) }))
+        Ok((child, Self { input: Some(input), output, group: Some(group) }))
     }
 
     /// Fails with `WouldBlock` if nothing comes within `wait`.
@@ -40,13 +40,18 @@ impl Link {
 
     /// Fails with `WouldBlock` if the pipe stays full for `wait`.
     pub fn write(&mut self, bytes: &[u8], wait: Duration) -> io::Result<usize> {
-        match self.input.write(bytes) {
+        let input = self.input.as_mut().ok_or(ErrorKind::BrokenPipe)?;
+        match input.write(bytes) {
             Err(error) if error.kind() == ErrorKind::WouldBlock => {
-                poll(&self.input, PollFlags::OUT, wait)?;
-                self.input.write(bytes)
+                poll(input, PollFlags::OUT, wait)?;
+                input.write(bytes)
             }
             outcome => outcome,
         }
+    }
+
+    pub fn close_input(&mut self) {
+        self.input = None;
     }
 
     pub fn kill_all(&mut self) {

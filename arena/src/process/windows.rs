@@ -76,6 +76,11 @@ impl Link {
         }
     }
 
+    /// The writing thread ends with its channel, and takes the pipe with it.
+    pub fn close_input(&mut self) {
+        self.input = bounded(0).0;
+    }
+
     pub fn kill_all(&mut self) {
         self.job = None;
     }

@@ -14,7 +14,7 @@ use plyometer_arena::{CommandLine, EngineConfig, Limits, TimeControl, Update};
 use crate::console::engines::{
     discard_state, file_name, files_of, own_program, warn_of_crowding, warn_of_skipped,
 };
-use crate::console::flags::Threads;
+use crate::console::flags::{Threads, setting};
 use crate::console::{
     FileKind, Outcome, Progress, Stage, note, prepare_outputs, stop_on_interrupt,
 };
@@ -68,11 +68,6 @@ pub struct Args {
     verbose: bool,
     #[command(flatten)]
     output: OutputFlags,
-}
-
-fn setting(text: &str) -> Result<(String, String), &'static str> {
-    let (name, value) = text.split_once('=').ok_or("write it like Hash=64")?;
-    Ok((name.trim().to_owned(), value.trim().to_owned()))
 }
 
 impl Args {

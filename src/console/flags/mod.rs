@@ -47,3 +47,9 @@ pub fn fraction(text: &str) -> Result<f64, &'static str> {
     let is_valid = |fraction: &f64| *fraction > 0.0 && *fraction < 1.0;
     fraction.filter(is_valid).ok_or("expected a fraction between 0 and 1, or a percentage with %")
 }
+
+/// A UCI option and its value.
+pub fn setting(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write it like Hash=64")?;
+    Ok((name.trim().to_owned(), value.trim().to_owned()))
+}
