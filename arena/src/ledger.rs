@@ -70,6 +70,14 @@ impl<'a> Ledger<'a> {
         notes: &Value,
         mut replay: impl FnMut(Outcome),
     ) -> Result<Self, Error> {
+        let stored =
+            files.state.as_ref().and_then(|path| Journal::read::<Value>(path, FORMAT).ok());
+        if let Some(openings) =
+            stored.as_ref().and_then(|(settings, _)| settings["openings"].as_str())
+        {
+            tournament.openings.match_former_reading(openings);
+        }
+        drop(stored);
         let settings = json!({
             "engines": tournament.entrants,
             "schedule": tournament.schedule,

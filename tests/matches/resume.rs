@@ -116,6 +116,16 @@ fn a_state_of_the_first_format_resumes() {
 }
 
 #[test]
+fn a_state_whose_book_lost_a_mating_line_resumes_without_it() {
+    let folder = Folder::new();
+    folder.write("s", include_bytes!("mating-book-1.state"));
+    folder.write("b.pgn", "1. f3 e5 2. g4 Qh4# 0-1\n1. e4 e5 *\n1. d4 d5 *\n1. c4 c5 *\n");
+    let flags = "-each nodes=1 -openings file=b.pgn order=random -maxmoves 1 -rounds 3 --state s";
+    let result = folder.json(&format!("{} {flags}", duel("", "")));
+    assert_eq!((&result["games"], &result["draws"]), (&6.into(), &6.into()));
+}
+
+#[test]
 fn a_match_that_began_with_new_openings_in_each_round_goes_on_so() {
     let folder = Folder::new();
     let play = |flags| {

@@ -6,6 +6,7 @@ mod polyglot;
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use plyometer_files::{Capacity, TextLines};
 use rand::{RngCore, SeedableRng};
@@ -73,7 +74,7 @@ pub struct Openings {
 enum Source {
     Start,
     Generated { seed: u64, plies: usize },
-    Book(Book),
+    Book(Box<Book>),
 }
 
 /// A line `FEN|moves` for each opening, which for millions is far smaller than parsed positions.
@@ -83,6 +84,12 @@ struct Book {
     starts: Vec<usize>,
     skipped: Skipped,
     needing_chess960: usize,
+    /// Lets lines run to the end of a game, as the first release did.
+    keeps_game_ends: bool,
+    /// What it takes to read the book again: its file, its plies and the seeds of its shuffles.
+    origin: (PathBuf, usize, Vec<u64>),
+    /// That release's reading, once a match that it stored is resumed.
+    former: OnceLock<Box<Book>>,
 }
 
 impl Book {
@@ -133,6 +140,10 @@ impl Book {
         self.text.push('\n');
     }
 
+    fn current(&self) -> &Self {
+        self.former.get().map_or(self, |former| former)
+    }
+
     fn entry(&self, index: usize) -> &str {
         self.text[self.starts[index]..].lines().next().unwrap_or_default()
     }
@@ -170,7 +181,7 @@ impl Openings {
         chess960: bool,
     ) -> Result<(Self, Skipped), BookError> {
         let mode = CastlingMode::from_chess960(chess960);
-        let mut book = Book::default();
+        let mut book = Book { origin: (path.to_owned(), max_plies, Vec::new()), ..Book::default() };
         if path.extension().is_some_and(|end| end.eq_ignore_ascii_case("bin")) {
             polyglot::lines(path, max_plies)?.for_each(|line| book.add(0, Ok(line), mode));
             if book.starts.is_empty() {
@@ -186,12 +197,13 @@ impl Openings {
             return Err(BookError::Empty(path.to_owned(), book.skipped.first_cause()));
         }
         let skipped = std::mem::take(&mut book.skipped);
-        Ok((Self { source: Source::Book(book), mode, first: 0 }, skipped))
+        Ok((Self { source: Source::Book(Box::new(book)), mode, first: 0 }, skipped))
     }
 
     /// Puts a book in a random order, which depends on nothing but `seed`.
     pub fn shuffle(&mut self, seed: u64) {
         if let Source::Book(book) = &mut self.source {
+            book.origin.2.push(seed);
             shuffle(&mut book.starts, &mut Xoshiro256PlusPlus::seed_from_u64(seed));
         }
     }
@@ -206,7 +218,7 @@ impl Openings {
         match &self.source {
             Source::Start => Some(1),
             Source::Generated { .. } => None,
-            Source::Book(book) => Some(book.starts.len()),
+            Source::Book(book) => Some(book.current().starts.len()),
         }
     }
 
@@ -220,8 +232,25 @@ impl Openings {
             Source::Start => Opening::default(),
             Source::Generated { seed, plies } => generate::opening(*seed, index, *plies, self.mode),
             Source::Book(book) => {
+                let book = book.current();
                 let index = (index % book.starts.len() as u64) as usize;
                 book.opening(index, self.mode).expect("the opening was checked when it was read")
+            }
+        }
+    }
+
+    /// Reads the book as the first release did, if that gives the `stored` fingerprint.
+    pub(crate) fn match_former_reading(&self, stored: &str) {
+        let Source::Book(book) = &self.source else { return };
+        let (path, max_plies, seeds) = &book.origin;
+        let mut former = Box::new(Book { keeps_game_ends: true, ..Book::default() });
+        if stored != self.fingerprint() && former.add_text(path, *max_plies, self.mode).is_ok() {
+            let mut openings = Self { source: Source::Book(former), ..*self };
+            seeds.iter().for_each(|&seed| openings.shuffle(seed));
+            if stored == openings.fingerprint()
+                && let Source::Book(former) = openings.source
+            {
+                let _ = book.former.set(former);
             }
         }
     }
@@ -232,7 +261,7 @@ impl Openings {
             Source::Start => "the starting position".to_owned(),
             Source::Generated { seed, plies } => format!("{plies} random plies, seed {seed}"),
             Source::Book(book) => {
-                let mut checksum = crc32fast::Hasher::new();
+                let (book, mut checksum) = (book.current(), crc32fast::Hasher::new());
                 (0..book.starts.len()).for_each(|at| checksum.update(book.entry(at).as_bytes()));
                 format!("{} with checksum {:08x}", book.starts.len(), checksum.finalize())
             }

@@ -16,7 +16,7 @@ impl Book {
         } else if is_empty && (game.tags.is_empty() || !game.is_over) {
             self.skipped.add(game.line, "there is neither a move nor a FEN tag");
         } else {
-            match opening(game, max_plies, mode) {
+            match opening(game, max_plies, self.keeps_game_ends, mode) {
                 Ok(opening) => self.add(game.line, Ok(opening), mode),
                 Err((line, error)) => self.add(line, Err(error), mode),
             }
@@ -28,6 +28,7 @@ impl Book {
 fn opening(
     game: &Game,
     max_plies: usize,
+    keeps_game_ends: bool,
     mode: CastlingMode,
 ) -> Result<Opening, (u64, NotationError)> {
     let start = match game.tag("fen") {
@@ -43,7 +44,7 @@ fn opening(
         let played = played.map_err(|error| (ply.line, error))?;
         referee.play_book_move(played);
         // As in other runners, a move that would end the game is left to the engines.
-        if referee.verdict().is_some() {
+        if !keeps_game_ends && referee.verdict().is_some() {
             break;
         }
         moves.push(played);

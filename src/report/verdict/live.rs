@@ -16,7 +16,8 @@ pub fn score_line(score: Score, sprt: Option<Sprt>) -> String {
 
 pub(super) fn llr_with_bounds(sprt: Sprt, score: Score) -> String {
     let (lower, upper) = sprt.bounds();
-    format!("{:.2} ({lower:.2}, {upper:.2})", sprt.llr(score))
+    // Adding zero drops the sign of a negative zero.
+    format!("{:.2} ({lower:.2}, {upper:.2})", (100.0 * sprt.llr(score)).round() / 100.0 + 0.0)
 }
 
 /// Such as `41% of the way to passing, about 3400 more games`, unless the test is decided.
