@@ -102,6 +102,18 @@ fn en_croissant_displays_every_depth() {
 }
 
 #[test]
+fn genfens_keeps_the_move_counters_of_an_epd_book() {
+    let book = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&book, "1n2k3/8/8/8/8/8/8/1N2K1N1 w - - hmvc 30; fmvn 60;").unwrap();
+    let output = run(&["genfens", "1", "book", book.path().to_str().unwrap()]);
+    let line = String::from_utf8(output.stdout).unwrap();
+    assert!(
+        (63..=65).contains(&line.trim().rsplit(' ').next().unwrap().parse().unwrap()),
+        "{line}"
+    );
+}
+
+#[test]
 fn openbench_may_add_a_book_and_words_meant_for_other_engines() {
     let folder = tempfile::tempdir().unwrap();
     let book = folder.path().join("pawns.epd");

@@ -113,3 +113,13 @@ fn our_own_engine_is_the_default() {
     folder.write("suite.epd", "6k1/5ppp/8/8/8/8/8/R3K3 w - - bm Ra8; dm 1;");
     assert_contains(&folder.succeed("solve suite.epd --depth 3").stdout, "plyometer solved 1 of 1");
 }
+
+#[test]
+fn mates_are_asked_for_only_on_request() {
+    let folder = Folder::new();
+    folder.write("suite.epd", "kbK5/pp6/1P6/8/8/8/8/R7 w - - bm #2;");
+    let solved =
+        |flags| folder.json(&format!("solve suite.epd --depth 1 {flags}"))["solved"].clone();
+    assert_eq!([solved(""), solved("--mate --state s")], [0, 1]);
+    folder.run("solve suite.epd --depth 1 --state s").assert_refused("other settings");
+}

@@ -135,7 +135,8 @@ impl Watch<'_> {
     /// The text of the best move.
     fn run(&mut self, player: &mut Player) -> Result<String, Fault> {
         let position = &self.problem.position;
-        let go = go_arguments(&ByColor::new_with(|_| self.clock), position.turn());
+        let mut go = go_arguments(&ByColor::new_with(|_| self.clock), position.turn());
+        go.extend(self.problem.go_mate.map(|moves| format!(" mate {moves}")));
         player.new_game()?;
         // Setting up the position is no part of the time.
         player.engine.queue(&position_command(position, self.mode));

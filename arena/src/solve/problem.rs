@@ -34,6 +34,8 @@ pub struct Problem {
     /// In moves, and negative if the side to move is mated.
     mate: Option<i32>,
     points: Vec<(Move, u32)>,
+    /// The N of a `go mate N` to search it by.
+    pub(super) go_mate: Option<i32>,
 }
 
 impl Problem {
@@ -74,6 +76,7 @@ impl Problem {
             best: read_moves(&best)?,
             avoid: read_moves(&operands("am"))?,
             mate: mate.transpose()?,
+            go_mate: None,
             points,
             position,
         };
@@ -144,11 +147,16 @@ impl Problem {
         is_best && avoids && sees_mate
     }
 
+    pub(super) fn ask_for_mate(&mut self) {
+        self.go_mate = self.mate.filter(|&moves| moves > 0);
+    }
+
     /// All that decides how an answer is judged.
     pub(super) fn fingerprint(&self) -> String {
         let points =
             self.points.iter().map(|&(graded, points)| format!(" {}={points}", self.san(graded)));
-        format!("{} {}{}\n", self.fen(), self.goal(), points.collect::<String>())
+        let asked = if self.go_mate.is_some() { " by go mate" } else { "" };
+        format!("{} {}{}{asked}\n", self.fen(), self.goal(), points.collect::<String>())
     }
 }
 

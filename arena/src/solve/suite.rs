@@ -99,6 +99,11 @@ impl Suite {
         Pool::run(roster, indices.map(|index| index as u64), work, stop, listen)
     }
 
+    /// Has each problem with a `dm` or `bm #N` searched by `go mate N`.
+    pub fn ask_for_mates(&mut self) {
+        self.problems.iter_mut().for_each(Problem::ask_for_mate);
+    }
+
     /// Differs between any two suites that judge an answer differently.
     pub(super) fn fingerprint(&self) -> String {
         let mut checksum = crc32fast::Hasher::new();

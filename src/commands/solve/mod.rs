@@ -52,6 +52,9 @@ pub struct Args {
     /// The depth for each position
     #[arg(long, value_name = "N")]
     depth: Option<NonZeroU32>,
+    /// Pass a record's dm or bm #N on as `go mate N`
+    #[arg(long)]
+    mate: bool,
     #[command(flatten)]
     threads: Threads,
     /// The positions are of Chess960
@@ -72,7 +75,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Outcome> {
-        let (suite, skipped) = Suite::read(&self.suite, self.chess960)?;
+        let (mut suite, skipped) = Suite::read(&self.suite, self.chess960)?;
+        if self.mate {
+            suite.ask_for_mates();
+        }
         warn_of_skipped(&self.suite, &skipped);
         let outputs = [
             (FileKind::Stored("solve"), self.state.as_deref()),
