@@ -75,7 +75,7 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     // Behind a link, it is the linked file that must be replaced.
     let target = resolve(path);
     let mut partial = target.as_os_str().to_owned();
-    partial.push(".partial");
+    partial.push(".plyometer-partial");
     let replace = || -> io::Result<()> {
         let mut file = File::create(&partial)?;
         file.write_all(bytes)?;

@@ -120,6 +120,13 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
         let Some(Epoch { training_loss, validation_loss, .. }) =
             trainer.train_epoch(args.state.as_deref(), stop_on_interrupt(), report)?
         else {
+            drop(progress);
+            match &args.state {
+                Some(path) => note!("stopped; the same command resumes from {}", path.display()),
+                None => {
+                    note!("stopped without a network; with --state FILE training can be resumed")
+                }
+            }
             return Ok(Outcome::Interrupted);
         };
         let speed = (positions - done_before) as f64 / started.elapsed().as_secs_f64();
@@ -135,8 +142,7 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
         let diverged = format!(
             "training raised the validation loss from {before:.6} to {validation_loss:.6}; try a lower --learning-rate"
         );
-        if args.from.iter().any(|from| same_file::is_same_file(from, &args.output).unwrap_or(false))
-        {
+        if args.output.is_file() {
             note!("error: {diverged}. {} is left as it was", args.output.display());
             return Ok(Outcome::CheckFailed);
         }

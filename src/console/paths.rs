@@ -21,7 +21,9 @@ pub enum FileKind {
     Table(&'static str),
     Pgn,
     Epd,
-    /// Any text that is none of the others, such as a log.
+    /// Lines that begin with a time.
+    Log,
+    /// Any text that is none of the others.
     Text,
 }
 
@@ -119,6 +121,7 @@ impl FileKind {
         let is_tag = word.starts_with('[') && rest.starts_with('"');
         match self {
             Self::Table(beginning) if first.starts_with(beginning) => self,
+            Self::Log if !rest.is_empty() && word.parse::<u64>().is_ok() => self,
             _ if is_tag => Self::Pgn,
             _ if plyometer_files::epd::split(first).is_ok() => Self::Epd,
             _ if first.starts_with("<!") || first.starts_with("<html") => Self::Page,
@@ -133,6 +136,7 @@ impl FileKind {
             (self, &*extension.to_string_lossy()),
             (Self::Page, "html" | "htm")
                 | (Self::Table(_), "csv")
+                | (Self::Log, "log")
                 | (Self::Pgn, "pgn")
                 | (Self::Epd, "epd" | "fen")
         )
@@ -150,6 +154,7 @@ impl FileKind {
             Self::Table(_) => "a table of such results",
             Self::Pgn => "PGN",
             Self::Epd => "EPD",
+            Self::Log => "a log",
             Self::Text => "plain text",
         }
         .to_owned()

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use crate::session::{plyometer, refusal, run_json};
 
-const QUICK: &str = "--threads 1 --seed 1 --nodes 1 --width 64 --gate-games 20 --gate-nodes 50";
+const QUICK: &str = "--threads 1 --seed 1 --nodes 1 --gate-games 20 --gate-nodes 50";
 
 /// A network that calls every position level.
 fn write_ignorant_network(path: &Path) {
@@ -41,7 +41,7 @@ fn it_climbs_from_nothing_though_it_is_killed_in_every_phase() {
         ["pool", "start.network", "page.html"].map(|name| scratch.path().join(name));
     write_ignorant_network(&start);
     let mut command =
-        learn(&folder, "--first-pool 30000 --epochs 12 --result-weight 0.7 --rounds 2");
+        learn(&folder, "--width 64 --first-pool 30000 --epochs 12 --result-weight 0.7 --rounds 2");
     command.extend(["--from", start.to_str().unwrap(), "--html", page.to_str().unwrap()]);
     for sign_of_phase in ["round-001.games", "training.state", "round-001.network"] {
         let mut child =
@@ -93,7 +93,13 @@ fn another_start_and_a_strangers_files_are_refused() {
     assert_eq!(run_json(&learn(&folder, "--hours 0"))["rounds"], 0);
     let with_other = [learn(&folder, "--hours 0 --from"), vec![other.to_str().unwrap()]].concat();
     assert!(refusal(&with_other).contains("builds on another network"));
-    assert!(refusal(&learn(scratch.path(), "--hours 0")).contains("without a learn.state"));
+    assert!(refusal(&learn(scratch.path(), "--hours 0")).contains("not made by"));
     assert_eq!(Network::read(&other).unwrap().width().get(), 64);
+    assert!(refusal(&learn(&folder, "--hours 0 --width 64")).contains("can only be widened"));
+    let theirs = folder.join("round-001.games");
+    run_json(&["datagen", theirs.to_str().unwrap(), "--games", "1", "--nodes", "1"]);
+    assert!(refusal(&learn(&folder, "--rounds 1")).contains("round-001.games was not made by"));
+    fs::copy(&other, folder.join("best.network")).unwrap();
+    assert!(refusal(&learn(&folder, "--hours 0")).contains("best.network was not made by"));
     assert!(refusal(&learn(&folder, "--hours 1,5")).contains("such as 1.5"));
 }

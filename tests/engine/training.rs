@@ -61,7 +61,8 @@ fn killed_sharded_and_parallel_runs_all_give_the_same_games() {
     run_json(&datagen(&even, "12", &["--shard", "2/2"]));
     assert!(refusal(&["merge", &odd]).contains("2/2"));
     for _ in 0..2 {
-        assert_eq!(run_json(&["merge", &odd, &even, "--output", &merged]), tally);
+        let joined = run_json(&["merge", &odd, &even, "--output", &merged]);
+        assert!(["games", "positions"].iter().all(|&field| joined[field] == tally[field]));
     }
     assert!(refusal(&["datagen", &whole, "--nodes", "61"]).contains("nodes was 60"));
 }

@@ -143,3 +143,11 @@ fn what_cannot_be_checked_is_refused() {
     run(&format!("check {} --option Hush=1", faulty("none"))).assert_refused("no option `Hush`");
     run(&format!("check {} --only stpo", faulty("none"))).assert_refused("possible values");
 }
+
+#[test]
+fn an_option_that_the_engine_refuses_stops_the_check() {
+    let mut check = assert_cmd::Command::new(PLYOMETER);
+    check.args(["check", &shell_words::quote(PLYOMETER), "--option", "EvalFile=typo.network"]);
+    let refused = check.assert().code(2);
+    assert!(String::from_utf8_lossy(&refused.get_output().stderr).contains("typo.network"));
+}

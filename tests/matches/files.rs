@@ -38,6 +38,7 @@ fn no_output_is_an_input_or_a_file_of_another_kind() {
     let tune = "tune -engine cmd=./scripted arg=optimum=1,1 nodes=1 --params list";
     for (command, cause) in [
         (format!("{play} -log file=engine.py append=false"), "for two purposes"),
+        (format!("{play} -log file=notes.txt append=false"), "is not a log"),
         (
             format!("{play} -log file=scripted{} append=false", std::env::consts::EXE_SUFFIX),
             "scripted",

@@ -50,6 +50,9 @@ pub enum CheckError {
     /// The engine's declarations rule out one of the settings.
     #[error("`{0}` {1}")]
     Option(String, OptionError),
+    /// The engine refused one of the settings, in these words.
+    #[error("`{0}` refuses its options: {1}")]
+    Refused(String, String),
     /// The stop flag was raised.
     #[error("the check was stopped")]
     Stopped,

@@ -152,7 +152,19 @@ impl<'a> Session<'a> {
         }
         let ready = commands.iter().try_for_each(|command| session.send(command));
         match ready.and_then(|()| session.ask("isready", "readyok", session.start_timeout())) {
-            Ok(()) => Ok(Ok(session)),
+            Ok(()) => {
+                let replies = session
+                    .transcript
+                    .iter()
+                    .filter_map(received)
+                    .skip(session.evidence.greeting.len());
+                let mut refusals = replies
+                    .filter(|line| !commands.is_empty() && line.starts_with("info string error:"));
+                refusals
+                    .next()
+                    .map_or(Ok(()), |line| Err(CheckError::Refused(command.to_string(), line)))?;
+                Ok(Ok(session))
+            }
             Err(problem) => session.trouble(problem).map(Err),
         }
     }

@@ -80,6 +80,11 @@ impl Spec {
         if specs.is_empty() { Err(ListError::Empty(path.to_owned())) } else { Ok(specs) }
     }
 
+    /// Whether it gives a start, a minimum and a maximum, as a tuned list does.
+    pub fn has_range(&self) -> bool {
+        self.range.is_some()
+    }
+
     fn new(name: &str, cells: &[&str]) -> Result<Self, SpecError> {
         let is_integer = match cells.first().map(|cell| cell.to_lowercase()).as_deref() {
             Some("int") => Some(true),

@@ -101,9 +101,14 @@ impl Root {
         open().find(|open| open.mv == mv).is_some_and(is_unbeaten)
     }
 
+    /// The moves to choose from, whatever tablebases say of them.
+    pub fn requested(&self) -> impl Iterator<Item = Move> {
+        self.moves.iter().map(|choice| choice.mv)
+    }
+
     /// The moves that the first line may start with.
     pub fn choices(&self) -> impl Iterator<Item = Move> {
-        self.moves.iter().map(|choice| choice.mv).filter(|&mv| self.allows(mv))
+        self.requested().filter(|&mv| self.allows(mv))
     }
 
     pub fn first_move(&self) -> Option<Move> {

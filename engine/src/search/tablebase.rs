@@ -18,6 +18,8 @@ use crate::score::Score;
 /// Stored distances may be one ply short, so a win is sure only within this many.
 const SURE_PLIES: u32 = 99;
 
+/// Without DTZ tables, a winning move that resets the clock is preferred from here on.
+const PRESSING_CLOCK: u16 = 80;
 /// Each table that has been probed keeps a file open, and seven men have about 3,000.
 const OPEN_FILES: u64 = 8192;
 
@@ -207,24 +209,16 @@ impl<'a> Prober<'a> {
         let mut after = game.clone();
         after.play(mv);
         let child = after.position();
-        let is_timely = child.halfmove_clock() <= 1 || !self.probing.fifty_move_rule;
+        let clock = game.position().halfmove_clock();
+        let is_fresh = clock == 0 || !self.probing.fifty_move_rule;
+        let zeroes = child.halfmove_clock() == 0;
         Some(match self.wdl(child)? {
             _ if is_checkmate(child) => TbRank::Win,
             _ if self.is_draw_by_rule(&after) => TbRank::Draw,
-            Wdl::Loss => {
-                if is_timely {
-                    TbRank::Win
-                } else {
-                    TbRank::UntimedWin
-                }
-            }
-            Wdl::Win => {
-                if is_timely {
-                    TbRank::Loss
-                } else {
-                    TbRank::UntimedLoss
-                }
-            }
+            Wdl::Loss if is_fresh || zeroes && clock >= PRESSING_CLOCK => TbRank::Win,
+            Wdl::Loss => TbRank::UntimedWin,
+            Wdl::Win if is_fresh || zeroes => TbRank::Loss,
+            Wdl::Win => TbRank::UntimedLoss,
             _ => TbRank::Draw,
         })
     }

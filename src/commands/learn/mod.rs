@@ -11,7 +11,7 @@ use report::{Report, decision, gain};
 
 use super::train::parse_width;
 use crate::console::flags::Threads;
-use crate::console::{Outcome, Progress, note, stop_on_interrupt};
+use crate::console::{FileKind, Outcome, Progress, note, prepare_outputs, stop_on_interrupt};
 use crate::report::OutputFlags;
 
 /// Improve a network by rounds of self-play, training and matches
@@ -88,6 +88,18 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let (stop, deadline) = (stop_on_interrupt(), args.hours.map(|hours| Instant::now() + hours));
     let start = args.from.as_deref().map(Network::read).transpose()?;
     let mut learner = Learner::open(&args.folder, start.as_ref(), args.settings())?;
+    // The folder's files may have come to exist only now, and the later ones do not yet.
+    prepare_outputs([], &[(FileKind::Page, args.output.html.as_deref())])?;
+    if let Some(path) = &args.output.html {
+        let is_taken = path
+            .extension()
+            .is_some_and(|end| ["games", "network", "state"].iter().any(|taken| end == *taken));
+        anyhow::ensure!(
+            !is_taken,
+            "{} is named like a file of the rounds, not a page",
+            path.display()
+        );
+    }
     note!("seed {}", learner.seed());
     while args.rounds.is_none_or(|wanted| learner.rounds().len() < wanted) {
         let (number, mut shown) = (learner.rounds().len() + 1, None);

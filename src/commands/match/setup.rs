@@ -48,7 +48,7 @@ pub fn check_files(
         (FileKind::Page, output.html.as_deref()),
         (FileKind::Pgn, files.pgn.as_ref().map(|file| &*file.path)),
         (FileKind::Epd, files.epd.as_ref().map(|file| &*file.path)),
-        (FileKind::Text, log.as_ref().map(|log| &*log.file.path)),
+        (FileKind::Log, log.as_ref().map(|log| &*log.file.path)),
     ];
     // Engines may share a file for their stderr.
     let mut shared: Vec<_> = engines.iter().map(|engine| engine.stderr.as_deref()).collect();

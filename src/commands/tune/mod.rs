@@ -103,7 +103,9 @@ pub fn run(args: &Args) -> Result<Outcome> {
     conditions.engines[0].name.pop();
     let is_complete = stage.done == total;
     let results = Results { progress, is_complete, seed, conditions, warnings, confirming_command };
-    let output = flags.output.as_deref().filter(|_| stage.done > 0);
+    // An unfinished run must not replace the result of a finished one.
+    let output =
+        flags.output.as_deref().filter(|path| is_complete || stage.done > 0 && !has_text(path));
     let written = output.map_or(Ok(()), |path| write_atomically(path, results.list().as_bytes()));
     flags.request.output.deliver(|| results.print(), || results.json(), || results.page())?;
     written?;
@@ -116,17 +118,17 @@ pub fn run(args: &Args) -> Result<Outcome> {
 
 /// The result replaces an earlier list of parameters, but no other text.
 fn check_replaceable(path: &Path) -> Result<()> {
-    let has_text = path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0);
-    let is_list = || {
-        std::fs::read_to_string(path)
-            .is_ok_and(|text| text.contains(", int, ") || text.contains(", float, "))
-    };
     ensure!(
-        !has_text || is_list(),
+        !has_text(path)
+            || Spec::read_list(path).is_ok_and(|specs| specs.iter().all(Spec::has_range)),
         "{} is no list of parameters, so it is left alone",
         path.display()
     );
     Ok(())
+}
+
+fn has_text(path: &Path) -> bool {
+    path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0)
 }
 
 fn parameters(flags: &Flags, tournament: &Tournament) -> Result<Vec<Parameter>> {
@@ -144,8 +146,8 @@ fn small_steps(parameters: &[Parameter], pairs: u32) -> Option<String> {
     let reach = |it: &Parameter| TELLING_MARGIN * f64::from(pairs) * it.r_end * it.c_end;
     let is_stuck = |it: &Parameter| reach(it) < LEAST_REACH * (it.max - it.min);
     parameters.iter().all(is_stuck).then(|| {
-        "These steps are too small to move a parameter far in this many games. Play more, or \
-         leave out c_end and r_end to have them fitted."
+        "These steps are too small to move a parameter far in this many games. Play more, and \
+         if the list gives c_end and r_end, leave them out to have them fitted."
             .to_owned()
     })
 }

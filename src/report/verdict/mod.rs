@@ -144,8 +144,9 @@ impl Verdict {
             (Some(finding), _) => format!("{player} is {finding} than {opponent}: {odds}."),
             (None, Some(finding)) => {
                 format!(
-                    "{player} is {finding} than {opponent} by the games alone, but they are few: \
-                     {odds}."
+                    "{player} is {finding} than {opponent} by the games alone (LOS {}), but they \
+                     are few: {odds}.",
+                    chance(self.flat.los())
                 )
             }
             (None, None) => {

@@ -8,7 +8,7 @@ use std::time::Instant;
 use std::{fs, io};
 
 use plyometer_engine::nnue::Network;
-use plyometer_files::{Error, Problem, Shard};
+use plyometer_files::{Error, Lock, Problem, Shard};
 
 use super::gate::{self, Gate};
 use super::history::{Entry, History};
@@ -16,7 +16,7 @@ use super::{LearnError, Phase, Plan, Round, Settings, Watch, pool, schedule};
 use crate::data::{self, Job};
 use crate::trainer::{Dataset, TrainError, Trainer};
 
-pub const HISTORY: &str = "learn.state";
+const HISTORY: &str = "learn.state";
 const CHECKPOINT: &str = "training.state";
 const BEST: &str = "best.network";
 /// For each thread, the pairs of games between two entries of the history.
@@ -29,6 +29,7 @@ pub struct Learner {
     folder: PathBuf,
     settings: Settings,
     history: History,
+    _best_lock: Lock,
 }
 
 impl Learner {
@@ -44,13 +45,21 @@ impl Learner {
             ensure_no_strays(folder)?;
         }
         let history = History::open(&folder.join(HISTORY), settings.seed)?;
-        let learner = Self { folder: folder.to_owned(), settings, history };
+        let learner = Self {
+            folder: folder.to_owned(),
+            settings,
+            history,
+            _best_lock: Lock::take(&folder.join(BEST))?,
+        };
         if learner.rounds().is_empty() && !learner.network_path(0).exists() {
             start.unwrap_or(&Network::built_in()).write(&learner.network_path(0))?;
         }
-        let is_start = |round| Network::read(&learner.network_path(round)).ok().as_ref() == start;
-        if start.is_some() && !(0..learner.history.round()).any(is_start) {
+        if start.is_some_and(|start| !learner.has_led(start)) {
             return Err(LearnError::OtherStart(folder.to_owned()));
+        }
+        let width = learner.best()?.width();
+        if learner.settings.width.is_some_and(|wanted| wanted < width) {
+            return Err(TrainError::Narrower(width).into());
         }
         learner.publish_best()?;
         Ok(learner)
@@ -96,13 +105,20 @@ impl Learner {
         let (name, mut files) = (pool::games_name(round), pool::survey(&self.folder)?);
         let mut added =
             files.extract_if(.., |file| file.name == name).map(|file| file.positions).sum();
-        pool::retire(&mut files, round, schedule::kept_bytes(&self.settings))?;
+        pool::retire(
+            &mut files,
+            &Vec::from_iter((1..round).map(|round| self.seed_of(round))),
+            schedule::kept_bytes(&self.settings),
+        )?;
         let kept: u64 = files.iter().map(|file| file.positions).sum();
         let growth = schedule::growth(&self.settings, last.as_ref(), kept);
 
-        let (path, seed) = (self.folder.join(&name), self.round_seed());
+        let (path, seed) = (self.folder.join(&name), self.seed_of(self.history.round()));
         let fresh = data::Settings { nodes: self.settings.nodes, seed, shard: Shard::WHOLE };
         let settings = data::read_settings(&path).unwrap_or(fresh);
+        if settings.seed != seed {
+            return Err(LearnError::Stray(path));
+        }
         if added < growth {
             let (threads, enough) = (self.settings.threads, AtomicBool::new(false));
             let job = Job { settings, games: u64::MAX, threads, network: Arc::clone(&best) };
@@ -190,7 +206,7 @@ impl Learner {
         let challenger = Arc::new(Network::read(&self.network_path(self.history.round()))?);
         let players = [(challenger, plan.gate_nodes[0]), (self.best()?, plan.gate_nodes[1])];
         // The pool's own openings would flatter the network that has just learned them.
-        let (threads, seed) = (self.settings.threads, !self.round_seed());
+        let (threads, seed) = (self.settings.threads, !self.seed_of(self.history.round()));
         let (gate, wanted) =
             (Gate::new(players, seed, threads)?, self.settings.gate_games.div_ceil(2));
         while !watch.is_over() {
@@ -213,8 +229,8 @@ impl Learner {
         Ok(())
     }
 
-    fn round_seed(&self) -> u64 {
-        self.history.seed ^ (self.history.round() as u64) << 32
+    fn seed_of(&self, round: usize) -> u64 {
+        self.history.seed ^ (round as u64) << 32
     }
 
     fn network_path(&self, round: usize) -> PathBuf {
@@ -226,7 +242,20 @@ impl Learner {
     }
 
     fn publish_best(&self) -> Result<(), LearnError> {
-        Ok(self.best()?.write(&self.best_path())?)
+        let (best, path) = (self.best()?, self.best_path());
+        match path.exists().then(|| Network::read(&path)).transpose()? {
+            Some(found) if found == *best => Ok(()),
+            Some(found) if !self.has_led(&found) => Err(LearnError::Stray(path)),
+            _ => Ok(best.write(&path)?),
+        }
+    }
+
+    /// Whether `network` is or was the best.
+    fn has_led(&self, network: &Network) -> bool {
+        let winners = self.rounds().iter().filter(|round| round.accepted).map(|round| round.number);
+        winners
+            .chain([0])
+            .any(|round| Network::read(&self.network_path(round)).is_ok_and(|it| it == *network))
     }
 
     fn discard_checkpoint(&self) -> Result<(), Error> {

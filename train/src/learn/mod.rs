@@ -17,7 +17,6 @@ use plyometer_engine::nnue::Width;
 use plyometer_files::Error;
 
 pub use self::history::{CoreSeconds, Plan, Round};
-use self::learner::HISTORY;
 pub use self::learner::Learner;
 use crate::data::GenerateError;
 use crate::trainer::TrainError;
@@ -36,7 +35,7 @@ pub struct Settings {
     pub first_pool: u64,
     /// The most that the games may take.
     pub disk_bytes: u64,
-    /// Overrides the width that suits the pool. A network is never narrowed.
+    /// Overrides the width that suits the pool. It cannot be less than the best network's.
     pub width: Option<Width>,
     /// Overrides the epochs that suit the pool.
     pub epochs: Option<u32>,
@@ -86,8 +85,8 @@ pub enum LearnError {
     /// The folder's learning did not come from the network that was given.
     #[error("{} builds on another network; leave that one out to go on, or choose another folder", .0.display())]
     OtherStart(PathBuf),
-    /// A new history would overwrite this file.
-    #[error("{} is there without a {HISTORY}; move it away, or choose another folder", .0.display())]
+    /// A file that the folder's rounds did not make has the name of one that they do.
+    #[error("{} was not made by this folder's rounds; rename it, or choose another folder", .0.display())]
     Stray(PathBuf),
     /// Games cannot be generated.
     #[error(transparent)]

@@ -12,6 +12,7 @@ pub struct PoolFile {
     pub path: PathBuf,
     pub positions: u64,
     pub bytes: u64,
+    pub seed: u64,
 }
 
 pub fn games_name(round: usize) -> String {
@@ -26,19 +27,26 @@ pub fn survey(folder: &Path) -> Result<Vec<PoolFile>, Error> {
         if path.extension().is_some_and(|extension| extension == "games") {
             let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
             let bytes = path.metadata().map_err(|error| Error::new(&path, error))?.len();
-            files.push(PoolFile { name, positions: data::count(&path)?.positions, bytes, path });
+            files.push(PoolFile {
+                name,
+                positions: data::count(&path)?.positions,
+                bytes,
+                seed: data::read_settings(&path)?.seed,
+                path,
+            });
         }
     }
     files.sort_by(|one, other| one.name.cmp(&other.name));
     Ok(files)
 }
 
-/// Deletes the games of the oldest rounds before `round` until `files` take at most `bytes`. Files
-/// that a user put there are never deleted.
-pub fn retire(files: &mut Vec<PoolFile>, round: usize, bytes: u64) -> Result<(), Error> {
-    for name in (1..round).map(games_name) {
+/// Deletes the games of the oldest rounds until `files` take at most `bytes`. A file that lacks its
+/// round's seed was put there by a user, and stays.
+pub fn retire(files: &mut Vec<PoolFile>, seeds: &[u64], bytes: u64) -> Result<(), Error> {
+    for (name, &seed) in (1..).map(games_name).zip(seeds) {
         if files.iter().map(|file| file.bytes).sum::<u64>() > bytes
-            && let Some(index) = files.iter().position(|file| file.name == name)
+            && let Some(index) =
+                files.iter().position(|file| file.name == name && file.seed == seed)
         {
             let PoolFile { path, .. } = files.remove(index);
             fs::remove_file(&path).map_err(|error| Error::new(&path, error))?;
@@ -57,16 +65,16 @@ mod tests {
         let create = |name: String| {
             let path = folder.path().join(&name);
             fs::write(&path, "").unwrap();
-            PoolFile { name, path, positions: 20, bytes: 100 }
+            PoolFile { name, path, positions: 20, bytes: 100, seed: 7 }
         };
         let mut files = Vec::from(
             ["mine.games".into(), games_name(1), games_name(2), games_name(3)].map(create),
         );
-        for (bytes, left) in [(400, 4), (399, 3), (0, 1)] {
-            retire(&mut files, 4, bytes).unwrap();
+        for (bytes, left) in [(400, 4), (399, 3), (0, 2)] {
+            retire(&mut files, &[7, 7, 8], bytes).unwrap();
             assert_eq!((files.len(), fs::read_dir(&folder).unwrap().count()), (left, left));
             assert_eq!(files.iter().any(|file| file.name == games_name(1)), left == 4);
         }
-        assert_eq!(files[0].name, "mine.games");
+        assert_eq!([&*files[0].name, &*files[1].name], ["mine.games", "round-003.games"]);
     }
 }

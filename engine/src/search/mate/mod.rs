@@ -19,7 +19,7 @@ use super::worker::Worker;
 use crate::depth::Depth;
 use crate::score::{Bound, Score};
 
-/// Up to this many moves the solver runs to its end at once, and finds the shortest mate.
+/// Up to this many moves the solver finds the shortest mate, and without a clock takes no turns.
 const SHORT_MATE: u8 = 4;
 /// The solver's nodes for each of the usual search's, which cost about five times as much.
 const NODES_PER_SEARCH_NODE: u64 = 32;
@@ -62,7 +62,7 @@ impl Worker<'_> {
     ) -> Searched<()> {
         if problem.answer.get().is_none() {
             let turn = match (problem.moves <= SHORT_MATE, is_last) {
-                (true, _) => u64::MAX,
+                (true, _) if !self.control.is_timed() => u64::MAX,
                 (_, true) if self.control.is_bounded() => u64::MAX,
                 (_, true) => LAST_TURN_NODES,
                 _ => iteration_nodes * NODES_PER_SEARCH_NODE,
@@ -81,7 +81,7 @@ impl Worker<'_> {
     }
 
     fn prove(&mut self, cpu: impl Cpu, problem: &Problem, allowance: u64) -> Searched<Answer> {
-        let (root, choices) = (self.game.position(), Vec::from_iter(self.root.choices()));
+        let (root, choices) = (self.game.position(), Vec::from_iter(self.root.requested()));
         let is_main = self.control.main_thread.is_some();
         let salt = if is_main {
             0
