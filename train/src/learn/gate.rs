@@ -15,7 +15,7 @@ use crate::data::random_opening;
 use crate::data::selfplay::{play_out, search};
 
 /// The rest of a node costs as much time as this many neurons.
-const NODE_COST_IN_NEURONS: u64 = 1000;
+const NODE_COST_IN_NEURONS: u64 = 1800;
 const HASH_MEGABYTES: usize = 1;
 
 /// The nodes that a network of width `own` searches in the time that `other` needs for `nodes`.

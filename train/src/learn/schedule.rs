@@ -21,7 +21,7 @@ const SIZES: [(u64, usize, u32); 6] = [
 const LEARNING_RATE: f32 = 0.003;
 const LOOKAHEAD: f32 = 0.75;
 /// Weight decay is set so that, at the peak rate, the network forgets over this many epochs.
-const MEMORY_EPOCHS: f32 = 0.45;
+const MEMORY_EPOCHS: f32 = 0.9;
 const MOST_WEIGHT_DECAY: f32 = 0.5;
 /// The share of a game's positions that the trainer keeps.
 const QUIET_SHARE: f64 = 0.7;

@@ -11,7 +11,7 @@ use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 use rayon::prelude::*;
 
-use super::sample::{Sample, visit_quiet_positions, visit_samples};
+use super::sample::{Sample, targets, visit_quiet_positions, visit_samples};
 use super::{Target, TrainError, ensure_share};
 use crate::data::record::GameRecord;
 use crate::data::{decode, read_records};
@@ -20,6 +20,9 @@ use crate::data::{decode, read_records};
 const WINDOW_POSITIONS: usize = 1 << 23;
 /// The positions that are read from the disk in one piece.
 const CHUNK_POSITIONS: usize = 1 << 14;
+/// An epoch of several windows goes over the games this many times, for a share of their
+/// positions. Neighbouring positions say much the same, so a window is better for having more games.
+const MOST_SWEEPS: usize = 4;
 /// At most one game in this many is held out. Whole games are, as their positions share a result.
 const VALIDATION_PERIOD: u64 = 32;
 /// Fewer games are held out as the files grow, so that they take no more than this on the disk.
@@ -33,6 +36,20 @@ struct Chunk {
     games: usize,
     /// Those to train on.
     positions: usize,
+}
+
+/// Every `sweeps`th position of a chunk, from number `sweep` on.
+#[derive(Clone, Copy)]
+struct Slice {
+    chunk: Chunk,
+    sweep: usize,
+    sweeps: usize,
+}
+
+impl Slice {
+    fn positions(self) -> usize {
+        self.chunk.positions.saturating_sub(self.sweep).div_ceil(self.sweeps)
+    }
 }
 
 /// Which games are held out. It goes by opening, so that a game that is in two files cannot be on
@@ -66,9 +83,9 @@ pub struct Dataset {
     pub(super) target: Target,
 }
 
-/// Some of the chunks, in the order of one epoch.
+/// Some of an epoch's positions.
 pub(super) struct Window {
-    chunks: Vec<Chunk>,
+    slices: Vec<Slice>,
     seed: u64,
     /// Its place among the epoch's positions.
     pub positions: Range<usize>,
@@ -144,22 +161,27 @@ impl Dataset {
     /// One pass over all positions, in windows of about equal size.
     pub(super) fn windows(&self, seed: u64) -> Vec<Window> {
         let (mut random, mut chunks) = (Random::seed_from_u64(seed), self.chunks.clone());
-        chunks.shuffle(&mut random);
         let total = self.training_positions();
-        let size = total.div_ceil(total.div_ceil(self.window_positions));
+        let count = total.div_ceil(self.window_positions);
+        let (size, sweeps) = (total.div_ceil(count), count.min(MOST_SWEEPS));
         let (mut windows, mut taken) = (Vec::<Window>::new(), 0);
-        for chunk in chunks {
-            match windows.last_mut().filter(|window| window.positions.len() < size) {
-                Some(window) => {
-                    window.chunks.push(chunk);
-                    window.positions.end += chunk.positions;
-                }
-                None => {
-                    let positions = taken..taken + chunk.positions;
-                    windows.push(Window { chunks: vec![chunk], seed: random.random(), positions });
+        for sweep in 0..sweeps {
+            chunks.shuffle(&mut random);
+            for slice in chunks.iter().map(|&chunk| Slice { chunk, sweep, sweeps }) {
+                let positions = taken..taken + slice.positions();
+                taken = positions.end;
+                match windows.last_mut().filter(|window| window.positions.len() < size) {
+                    Some(window) => {
+                        window.slices.push(slice);
+                        window.positions.end = taken;
+                    }
+                    None => windows.push(Window {
+                        slices: vec![slice],
+                        seed: random.random(),
+                        positions,
+                    }),
                 }
             }
-            taken += chunk.positions;
         }
         windows
     }
@@ -168,31 +190,35 @@ impl Dataset {
     pub(super) fn fill(&self, window: &Window, samples: &mut Vec<Sample>) -> Result<(), Error> {
         samples.resize(window.positions.len(), Sample::BLANK);
         let mut rest = &mut samples[..];
-        let places = window.chunks.iter().map(|chunk| rest.split_off_mut(..chunk.positions));
+        let places = window.slices.iter().map(|slice| rest.split_off_mut(..slice.positions()));
         let places: Vec<_> = places.flatten().collect();
-        (&window.chunks, places)
+        (&window.slices, places)
             .into_par_iter()
-            .try_for_each(|(chunk, to)| self.replay(chunk, to))?;
+            .try_for_each(|(&slice, to)| self.replay(slice, to))?;
         shuffle(samples, &mut Random::seed_from_u64(window.seed));
         Ok(())
     }
 
-    fn replay(&self, chunk: &Chunk, samples: &mut [Sample]) -> Result<(), Error> {
-        let (path, mut count) = (&self.files[chunk.file], 0);
-        let mut records = read_records(path)?;
+    fn replay(&self, slice: Slice, samples: &mut [Sample]) -> Result<(), Error> {
+        let Slice { chunk, sweep, sweeps } = slice;
+        let (path, mut places) = (&self.files[chunk.file], samples.iter_mut());
+        let (mut records, mut count, mut wanted) = (read_records(path)?, 0, sweep);
         records.seek(chunk.offset)?;
         for bytes in records.take(chunk.games) {
             let game = decode(path, &bytes?)?;
             if !self.holdout.holds(&game) {
-                visit_samples(path, &game, self.target, |sample| {
-                    if let Some(place) = samples.get_mut(count) {
-                        *place = sample;
+                let targets = targets(&game, self.target);
+                visit_quiet_positions(path, &game, |ply, position| {
+                    if count == wanted
+                        && let Some(place) = places.next()
+                    {
+                        (*place, wanted) = (Sample::new(position, targets[ply]), wanted + sweeps);
                     }
                     count += 1;
                 })?;
             }
         }
-        if count == samples.len() {
+        if count == chunk.positions {
             Ok(())
         } else {
             Err(Error::damaged(path, "it changed during training"))

@@ -78,11 +78,16 @@ pub fn visit_samples(
     target: Target,
     mut visit: impl FnMut(Sample),
 ) -> Result<(), Error> {
+    let targets = targets(game, target);
+    visit_quiet_positions(path, game, |ply, position| visit(Sample::new(position, targets[ply])))
+}
+
+/// The label of each searched position of `game`.
+pub fn targets(game: &GameRecord, target: Target) -> Vec<f32> {
     let plies = game.opening.len() + game.moves.len();
     let last_mover = if plies % 2 == 1 { Color::White } else { Color::Black };
     let scores: Vec<_> = game.moves.iter().map(|scored| scored.score).collect();
-    let targets = target.of_game(&scores, f32::from(game.outcome.half_points(last_mover)) / 2.0);
-    visit_quiet_positions(path, game, |ply, position| visit(Sample::new(position, targets[ply])))
+    target.of_game(&scores, f32::from(game.outcome.half_points(last_mover)) / 2.0)
 }
 
 /// Calls `visit` with the index among the game's searched moves, and the position. The search
