@@ -51,7 +51,9 @@ impl CommandLine {
     }
 
     pub(crate) fn to_command(&self) -> io::Result<Command> {
-        let mut command = Command::new(self.locate()?);
+        // Platforms disagree on whether a relative path starts from the old directory or the new.
+        let file = self.file().map(path::absolute).transpose()?;
+        let mut command = Command::new(file.unwrap_or_else(|| PathBuf::from(&self.program)));
         command.args(&self.args);
         if let Some(dir) = &self.dir {
             if !Path::new(dir).is_dir() {
@@ -63,15 +65,12 @@ impl CommandLine {
         Ok(command)
     }
 
-    /// Platforms disagree on whether a relative path starts from the old directory or the new.
-    fn locate(&self) -> io::Result<PathBuf> {
+    /// The file that `program` names in `dir` or here, on Windows with or without its `.exe`.
+    pub fn file(&self) -> Option<PathBuf> {
         let places = [self.dir.as_deref().unwrap_or("."), "."];
         let names = [self.program.clone(), self.program.clone() + std::env::consts::EXE_SUFFIX];
         let in_place = |place| names.iter().map(move |name| Path::new(place).join(name));
-        match places.into_iter().flat_map(in_place).find(|candidate| candidate.is_file()) {
-            Some(found) => path::absolute(found),
-            None => Ok(PathBuf::from(&self.program)),
-        }
+        places.into_iter().flat_map(in_place).find(|candidate| candidate.is_file())
     }
 }
 
@@ -79,7 +78,7 @@ impl FromStr for CommandLine {
     type Err = CommandError;
 
     fn from_str(text: &str) -> Result<Self, CommandError> {
-        if Path::new(text).is_file() {
+        if Self::new(text).file().is_some() {
             return Ok(Self::new(text));
         }
         let mut words = Self::split(text)?.into_iter();

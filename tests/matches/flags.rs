@@ -99,3 +99,16 @@ fn help_is_given_wherever_it_is_asked_for() {
         assert_contains(&Folder::new().succeed(arguments).stdout, "Example:");
     }
 }
+
+#[test]
+fn a_program_is_found_with_spaces_in_its_path_and_without_its_suffix() {
+    let (folder, suffix) = (Folder::new(), std::env::consts::EXE_SUFFIX);
+    std::fs::create_dir(folder.path("Prüfung 1")).unwrap();
+    let link = folder.path(&format!("Prüfung 1/mein Motör{suffix}"));
+    std::fs::hard_link(folder.path(&format!("scripted{suffix}")), link).unwrap();
+    let engines = "-engine 'cmd=Prüfung 1/mein Motör' -engine 'cmd=mein Motör' 'dir=Prüfung 1'";
+    let result = folder.json(&format!("match {engines} -each nodes=1 -rounds 1 -maxmoves 2"));
+    assert_eq!(result["games"], 2);
+    let checked = folder.run("check 'Prüfung 1/mein Motör' --only identity --verbose");
+    assert_contains(&checked.stdout, "< uciok");
+}

@@ -120,8 +120,9 @@ impl Spsa {
     /// How many times as large as at the end a probe is, and a step.
     fn scales(&self, pair: u64) -> (f64, f64) {
         let (all, number) = (self.pairs as f64, (pair + 1) as f64);
-        let probe = (all / number).powf(GAMMA);
-        (probe, ((STABILITY * all + all) / (STABILITY * all + number)).powf(ALPHA) / probe)
+        // MinGW's own `pow` rounds differently from thread to thread, which a resumed run would show.
+        let probe = libm::pow(all / number, GAMMA);
+        (probe, libm::pow((STABILITY * all + all) / (STABILITY * all + number), ALPHA) / probe)
     }
 
     /// The values for the two sides of a pair. An integer is rounded up with the chance of its

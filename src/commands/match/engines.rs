@@ -2,7 +2,6 @@
 
 use std::num::{NonZeroU32, NonZeroU64};
 use std::ops::RangeInclusive;
-use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -118,7 +117,7 @@ fn config<'a>(keys: impl Iterator<Item = &'a Pair<'a>>) -> Result<EngineConfig> 
 /// Cute Chess lets `cmd` hold arguments too.
 fn split_program(command: &mut CommandLine) -> Result<()> {
     ensure!(!command.program.is_empty(), "`cmd` is missing");
-    if !Path::new(command.dir.as_deref().unwrap_or(".")).join(&command.program).is_file() {
+    if command.file().is_none() {
         let CommandLine { program, args, .. } = command.program.parse()?;
         command.program = program;
         command.args.splice(..0, args);
