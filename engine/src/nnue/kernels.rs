@@ -61,6 +61,11 @@ pub fn screlu_dot(_vectors: Vectors, accumulator: &[Block], weights: &[Block]) -
         // SAFETY: likewise.
         return unsafe { screlu_dot_avx2(accumulator, weights) };
     }
+    #[cfg(target_arch = "aarch64")]
+    if cfg!(target_feature = "neon") {
+        // SAFETY: the whole program is compiled for machines with NEON.
+        return unsafe { screlu_dot_neon(accumulator, weights) };
+    }
     screlu_dot_portable(accumulator, weights)
 }
 
@@ -116,6 +121,28 @@ fn screlu_dot_avx512(accumulator: &[Block], weights: &[Block]) -> i32 {
         }
     }
     _mm512_reduce_add_epi32(sums)
+}
+
+/// Eight sums, since each multiplication waits for the last one into its sum.
+#[cfg(target_arch = "aarch64")]
+#[target_feature(enable = "neon")]
+#[inline]
+fn screlu_dot_neon(accumulator: &[Block], weights: &[Block]) -> i32 {
+    use std::arch::aarch64::*;
+
+    let (zero, one) = (vdupq_n_s16(0), vdupq_n_s16(QA));
+    let mut sums = [vdupq_n_s32(0); 8];
+    for (values, weights) in accumulator.iter().zip(weights) {
+        let (values, weights): ([int16x8_t; 8], [int16x8_t; 8]) =
+            (bytemuck::cast(values.0), bytemuck::cast(weights.0));
+        for (sum, (value, weight)) in sums.iter_mut().zip(values.into_iter().zip(weights)) {
+            let clipped = vminq_s16(vmaxq_s16(value, zero), one);
+            let weighted = vmulq_s16(clipped, weight);
+            *sum = vmlal_s16(*sum, vget_low_s16(weighted), vget_low_s16(clipped));
+            *sum = vmlal_high_s16(*sum, weighted, clipped);
+        }
+    }
+    vaddvq_s32(sums.into_iter().fold(vdupq_n_s32(0), |total, sum| vaddq_s32(total, sum)))
 }
 
 #[cfg(test)]

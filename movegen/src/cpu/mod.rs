@@ -25,6 +25,8 @@
 //! assert_eq!(with_cpu!(Path::best(), cpu => perft(cpu, &Board::start(), 3)), 8902);
 //! ```
 
+#[cfg(target_arch = "aarch64")]
+mod arm;
 mod sliders;
 #[cfg(target_arch = "x86_64")]
 mod x86;
@@ -160,11 +162,13 @@ macro_rules! with_cpu {
     };
 }
 
-/// Starts loading `value` into the cache, on processors where stable Rust can ask for that.
+/// Starts loading `value` into the cache, on x86-64 and 64-bit Arm.
 #[inline(always)]
 pub fn prefetch<T>(value: &T) {
     #[cfg(target_arch = "x86_64")]
     x86::prefetch(value);
-    #[cfg(not(target_arch = "x86_64"))]
+    #[cfg(target_arch = "aarch64")]
+    arm::prefetch(value);
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
     let _ = value;
 }
