@@ -40,7 +40,7 @@ mod table_memory;
 mod zobrist;
 
 pub use bitboard::{Bitboard, Squares};
-pub use board::{Board, Mover};
+pub use board::{Board, Mover, PackedBoard};
 pub use castling::Castle;
 pub use check_info::CheckInfo;
 #[allow(deprecated)]

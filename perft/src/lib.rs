@@ -15,6 +15,7 @@
 mod compat;
 pub mod debug;
 mod depth;
+pub mod distinct;
 pub mod estimate;
 pub mod exact;
 mod frontier;

@@ -1,24 +1,24 @@
 //! Tests the fast counts against playing every move.
 
+mod boards;
+
 use std::collections::HashMap;
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::{array, env, fs};
+use std::{env, fs};
 
+use plyometer_movegen::Board;
 use plyometer_movegen::cpu::{Path, Portable};
-use plyometer_movegen::{Board, Position, Variant};
 use plyometer_perft::Depth;
-use plyometer_perft::exact::{Counts, Error, Job, PlyStats, Progress, Settings, count_two_plies};
-use rand::seq::{IndexedRandom, SliceRandom};
-use rand::{Rng, SeedableRng};
-use rand_xoshiro::Xoshiro256PlusPlus;
+use plyometer_perft::exact::{
+    Counts, Error, Job, PlyStats, Progress, Settings, TwoPlies, count_two_plies,
+};
+use shakmaty::{Chess, Position};
+
+use boards::{board, fen, random_boards, twin};
 
 const KIWIPETE: &str = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq -";
 const ROOK_ENDING: &str = "8/2p5/3p4/KP5r/1R3p1k/8/4P1P1/8 w - -";
-
-fn board(fen: &str) -> Board {
-    *Position::from_fen(fen, Variant::Chess960).unwrap().board()
-}
 
 fn job(fen: &str, depth: u32) -> Job {
     Job::new(board(fen), Depth::new(depth).unwrap())
@@ -38,56 +38,49 @@ fn plain(board: &Board, plies: u32) -> u128 {
     }
 }
 
-fn assert_shortcut_is_right(paths: &[Path], board: &Board) {
-    let expected = plain(board, 2);
-    for &path in paths {
-        let fen = || Position::from(*board).fen(Variant::Chess960);
-        assert_eq!(u128::from(count_two_plies(path, board)), expected, "{path:?}: {}", fen());
-    }
-}
-
-/// Pieces strewn over the board, often with kings and rooks ready for Chess960 castling.
-fn strewn_board(random: &mut impl Rng) -> Option<Board> {
-    let density = random.random_range(0.02..0.6);
-    let mut ranks: [[u8; 8]; 8] = array::from_fn(|rank| {
-        let men: &[u8] = if rank % 7 == 0 { b"nbrqNBRQ111111" } else { b"pppnbrqPPPNBRQ" };
-        array::from_fn(|_| match random.random_bool(density) {
-            true => *men.choose(random).unwrap(),
-            false => b'1',
-        })
-    });
-    for (home, king, rook) in [(0, b'k', b'r'), (7, b'K', b'R')] {
-        let mut files: [usize; 8] = array::from_fn(|file| file);
-        files.shuffle(random);
-        let rank = if random.random() { home } else { random.random_range(0..8) };
-        (ranks[home][files[0]], ranks[home][files[1]], ranks[rank][files[2]]) = (rook, rook, king);
-    }
-    let placement = String::from_utf8(ranks.map(Vec::from).join(&b'/')).unwrap();
-    let turn = if random.random() { 'w' } else { 'b' };
-    let position = Position::from_fen(&format!("{placement} {turn} KQkq"), Variant::Chess960);
-    Some(*position.ok()?.board())
-}
-
-/// Compares `wanted` boards, from random games out of strewn boards and of random back ranks.
-fn compare_shortcut_on_random_boards(wanted: usize) {
-    let (mut random, paths) = (Xoshiro256PlusPlus::seed_from_u64(wanted as u64), Path::available());
-    let mut compared = 0;
-    while compared < wanted {
-        let (mut next, plies) = if random.random_ratio(1, 30) {
-            let [black, white] = [*b"rnbqkbnr", *b"RNBQKBNR"].map(|mut rank| {
-                rank.shuffle(&mut random);
-                String::from_utf8(rank.into()).unwrap()
-            });
-            (Some(board(&format!("{black}/pppppppp/8/8/8/8/PPPPPPPP/{white} w KQkq"))), 150)
-        } else {
-            (strewn_board(&mut random), 12)
-        };
-        for _ in 0..plies {
-            let Some(board) = next else { break };
-            assert_shortcut_is_right(&paths, &board);
-            compared += 1;
-            next = board.legal_moves().choose(&mut random).map(|&mv| board.after(mv));
+fn assert_shortcut_is_right(boards: &[Board]) {
+    let expected = Vec::from_iter(boards.iter().map(|board| plain(board, 2) as u32));
+    for path in Path::available() {
+        let mut shortcut = TwoPlies::new(path);
+        for ((board, leaves), expected) in boards.iter().zip(shortcut.count(boards)).zip(&expected)
+        {
+            assert_eq!(leaves, expected, "{path:?}: {}", fen(board));
         }
+        assert_eq!(count_two_plies(path, &boards[0]), expected[0]);
+    }
+}
+
+fn compare_shortcut_on_random_boards(wanted: usize) {
+    let mut boards = random_boards(wanted as u64).take(wanted).peekable();
+    // Batches of many lengths leave different lanes empty.
+    for length in (1..300).cycle() {
+        if boards.peek().is_none() {
+            break;
+        }
+        assert_shortcut_is_right(&Vec::from_iter(boards.by_ref().take(length)));
+    }
+}
+
+/// Adds shakmaty's moves to the `plies`, by kind.
+fn classify(position: &Chess, plies: &mut [PlyStats]) {
+    let Some((ply, deeper)) = plies.split_first_mut() else { return };
+    for mv in position.legal_moves() {
+        let child = position.clone().play(mv).unwrap();
+        ply.nodes += 1;
+        ply.captures += u128::from(mv.is_capture());
+        ply.en_passant += u128::from(mv.is_en_passant());
+        ply.castles += u128::from(mv.is_castle());
+        ply.promotions += u128::from(mv.is_promotion());
+        let mover = mv.castling_side().map_or(mv.to(), |side| side.rook_to(position.turn()));
+        let checks = if child.is_checkmate() { &mut ply.mates } else { &mut ply.checks };
+        match (child.checkers().count(), child.checkers().contains(mover)) {
+            (0, _) => (),
+            (1, true) => checks.direct += 1,
+            (1, false) => checks.discovered += 1,
+            (_, true) => checks.direct_and_discovered += 1,
+            (_, false) => checks.doubly_discovered += 1,
+        }
+        classify(&child, deeper);
     }
 }
 
@@ -105,7 +98,7 @@ fn the_shortcut_equals_plain_counting_on_millions_of_boards() {
 #[test]
 #[ignore = "needs PERFT_SUITES to name a folder of EPD files"]
 fn the_shortcut_equals_plain_counting_in_and_below_suites() {
-    let (paths, mut compared) = (Path::available(), 0);
+    let mut compared = 0;
     for file in fs::read_dir(env::var("PERFT_SUITES").unwrap()).unwrap() {
         let path = file.unwrap().path();
         if path.extension().is_some_and(|extension| extension == "epd") {
@@ -113,7 +106,7 @@ fn the_shortcut_equals_plain_counting_in_and_below_suites() {
             for (fen, _) in text.lines().filter_map(|line| line.split_once(';')) {
                 let root = board(fen);
                 let children = root.legal_moves().into_iter().map(|mv| root.after(mv));
-                children.chain([root]).for_each(|board| assert_shortcut_is_right(&paths, &board));
+                assert_shortcut_is_right(&Vec::from_iter(children.chain([root])));
                 compared += 1;
             }
         }
@@ -185,6 +178,16 @@ fn statistics_agree_with_published_ones() {
     assert_eq!(row(&stats[1]), ([2039, 351, 1, 91, 0], [3, 0, 0, 0]));
     assert_eq!(row(&stats[3]), ([4_085_603, 757_163, 1929, 128_013, 15_172], [25_432, 42, 6, 43]));
     assert_eq!(row(&stats[4]).1, [3_257_196, 19_883, 2637, 30_171]);
+}
+
+#[test]
+fn statistics_agree_with_shakmaty_on_random_boards() {
+    for (board, position) in random_boards(1).filter_map(|b| Some((b, twin(&b)?))).take(1500) {
+        let (mut job, mut expected) = (job(&fen(&board), 2), [PlyStats::default(); 2]);
+        job.stats = true;
+        classify(&position, &mut expected);
+        assert_eq!(run(&job, 1, 0).unwrap().stats, expected, "{}", fen(&board));
+    }
 }
 
 #[test]

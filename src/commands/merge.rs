@@ -34,6 +34,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         _ if args.output.is_some() => bail!("--output applies only to datagen files"),
         _ if args.games.is_some() => bail!("--games applies only to datagen files"),
         "perft" => perft::merge(&args.files, args.json),
+        "distinct" => perft::distinct::merge(&args.files, args.json),
         "estimate" => estimate::merge(&args.files, args.json),
         other => bail!("{}: {other} files cannot be merged", first.display()),
     }

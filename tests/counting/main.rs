@@ -1,6 +1,7 @@
 //! Drives `perft`, `estimate`, `merge`, `perft-suite`, `perft-diff` and `perftree` as a user does.
 
 mod debugging;
+mod distinct;
 mod estimate;
 mod faulty;
 mod perft;

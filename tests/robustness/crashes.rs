@@ -169,6 +169,12 @@ fn perft() {
 }
 
 #[test]
+fn distinct() {
+    Job::new("distinct nodes", "perft 4 --distinct --hash 1 --threads 2 --state state")
+        .loses_nothing();
+}
+
+#[test]
 fn estimate() {
     Job::new(
         "estimate std_error samples",

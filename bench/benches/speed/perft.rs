@@ -4,10 +4,10 @@ use std::hint::black_box;
 use std::sync::atomic::AtomicBool;
 
 use criterion::{Criterion, Throughput};
-use plyometer_movegen::cpu::{Cpu, Path};
+use plyometer_movegen::cpu::{Cpu, Path, Portable};
 use plyometer_movegen::{Board, Position, Variant, with_cpu};
 use plyometer_perft::Depth;
-use plyometer_perft::exact::{Settings, count, count_two_plies};
+use plyometer_perft::exact::{Settings, TwoPlies, count};
 
 /// Each with a depth that takes some tens of milliseconds.
 const POSITIONS: [(&str, &str, u32); 3] = [
@@ -43,14 +43,15 @@ fn last_two_plies(criterion: &mut Criterion) {
         let sum =
             |leaves: &dyn Fn(&Board) -> u32| black_box(&boards).iter().map(leaves).sum::<u32>();
         let mut group = criterion.benchmark_group(format!("two-plies/{name}"));
-        let leaves = sum(&|board| count_two_plies(Path::best(), board));
+        let leaves = sum(&|board| play_two_plies(Portable, board));
         group.throughput(Throughput::Elements(leaves.into()));
         for path in Path::available() {
             group.bench_function(format!("plain/{}", path.name()), |bencher| {
                 bencher.iter(|| sum(&|board| with_cpu!(path, cpu => play_two_plies(cpu, board))));
             });
             group.bench_function(format!("shortcut/{}", path.name()), |bencher| {
-                bencher.iter(|| sum(&|board| count_two_plies(path, board)));
+                let mut shortcut = TwoPlies::new(path);
+                bencher.iter(|| shortcut.count(black_box(&boards)).iter().sum::<u32>());
             });
         }
     }

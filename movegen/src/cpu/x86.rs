@@ -65,7 +65,9 @@ impl Cpu for Pext {
 
     #[inline(always)]
     fn run_wide<R>(self, work: impl FnOnce(Vectors) -> R) -> R {
-        #[target_feature(enable = "avx512f,avx512bw,avx512vl,bmi1,bmi2,lzcnt,popcnt")]
+        #[target_feature(
+            enable = "avx512f,avx512bw,avx512vl,avx512vpopcntdq,bmi1,bmi2,lzcnt,popcnt"
+        )]
         fn with_features<R>(work: impl FnOnce(Vectors) -> R) -> R {
             work(Vectors { avx2: true, avx512: true })
         }
@@ -73,6 +75,7 @@ impl Cpu for Pext {
         if is_x86_feature_detected!("avx512vbmi2")
             && is_x86_feature_detected!("avx512bw")
             && is_x86_feature_detected!("avx512vl")
+            && is_x86_feature_detected!("avx512vpopcntdq")
         {
             // SAFETY: those imply AVX-512 F, and `self` proves the rest.
             unsafe { with_features(work) }

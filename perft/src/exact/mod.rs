@@ -20,11 +20,11 @@
 
 mod job;
 mod keys;
+mod lanes;
 mod plan;
 mod run;
 mod state;
 mod stats;
-mod stats_table;
 mod table;
 mod two_plies;
 mod walk;
@@ -42,7 +42,7 @@ pub use run::Progress;
 pub use state::merge;
 pub use stats::{Checks, PlyStats};
 #[doc(hidden)]
-pub use two_plies::count_two_plies;
+pub use two_plies::{TwoPlies, count_two_plies};
 
 use crate::Depth;
 
@@ -112,6 +112,16 @@ pub enum Error {
         finished: usize,
         /// The batches that it should hold.
         batches: usize,
+    },
+    /// A shard of a count of [distinct](crate::distinct) positions has not been run to its end.
+    #[error("{}: shard {shard} is unfinished (at ply {ply}); run its command again", path.display())]
+    UnfinishedPly {
+        /// The shard's state file.
+        path: PathBuf,
+        /// The shard.
+        shard: Shard,
+        /// The ply that it is counting.
+        ply: u32,
     },
 }
 

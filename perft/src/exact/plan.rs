@@ -6,11 +6,12 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use plyometer_movegen::{Board, Position};
+use plyometer_movegen::Board;
 
 use super::Error;
 use super::job::{Job, Sums};
-use super::stats::{Counters, NODES};
+use super::stats::{Classifier, Counters, NODES};
+use super::two_plies::TwoPlies;
 use super::walk::{Walker, add_scaled};
 use crate::Frontier;
 
@@ -18,6 +19,7 @@ use crate::Frontier;
 const MAX_ARRIVALS: usize = 400_000;
 /// Merging a board costs about as much as counting two plies below it.
 const MIN_PLIES_LEFT: u32 = 3;
+const TOP_BOARDS_AT_ONCE: usize = 256;
 const BATCHES_WANTED: usize = 4096;
 /// From this depth on, a single board is work enough for a checkpoint.
 const LONE_BOARD_PLIES: u32 = 6;
@@ -82,45 +84,86 @@ impl<'a> Plan<'a> {
         self.arrivals.len() as f64 * growth.powi(self.plies_left as i32 - 2)
     }
 
-    /// What the batch adds to the job's result.
-    pub(super) fn count_batch(&self, batch: usize, walker: &mut Walker) -> Result<Sums, Error> {
+    /// What the batch adds to the result of a job without statistics.
+    pub(super) fn count_leaves(
+        &self,
+        batch: usize,
+        walker: &mut Walker<TwoPlies>,
+    ) -> Result<Sums, Error> {
+        let mut sums = Sums::zero(self.job, self.first_moves);
+        let counts = walker.count(&self.boards(batch), self.plies_left)?;
+        for (arrival, leaves) in self.arrivals_with(batch, &counts) {
+            add_scaled(&mut sums.leaves[arrival.first_move..], &[*leaves], arrival.paths)?;
+        }
+        Ok(sums)
+    }
+
+    /// The same with statistics.
+    pub(super) fn count_stats(
+        &self,
+        batch: usize,
+        walker: &mut Walker<Classifier>,
+    ) -> Result<Sums, Error> {
         let mut sums = Sums::zero(self.job, self.first_moves);
         let top_plies = sums.stats.len().saturating_sub(self.plies_left as usize);
         let (top_stats, lower_stats) = sums.stats.split_at_mut(top_plies);
         if batch == 0 {
             self.add_top_stats(walker, top_stats)?;
         }
-        for arrivals in self.arrivals[self.batches[batch].clone()].chunk_by(is_same_board) {
-            let board = &arrivals[0].board;
-            let plies = 1..=lower_stats.len() as u32;
-            let stats = plies.map(|ply| walker.stats(&Position::from(*board), ply));
-            let stats = stats.collect::<Result<Vec<_>, _>>()?;
-            let leaves = match stats.last() {
-                Some(last_ply) => last_ply[NODES],
-                None => walker.leaves(board, self.plies_left)?,
-            };
-            for &Arrival { paths, first_move, .. } in arrivals {
-                add_scaled(&mut sums.leaves[first_move..], &[leaves], paths)?;
-                add_scaled(lower_stats.as_flattened_mut(), stats.as_flattened(), paths)?;
+        let boards = self.boards(batch);
+        let mut leaves = vec![1; boards.len()];
+        for (ply, stats) in (1..).zip(lower_stats) {
+            let counts = walker.count(&boards, ply)?;
+            for (arrival, counters) in self.arrivals_with(batch, &counts) {
+                add_scaled(stats, counters, arrival.paths)?;
             }
+            leaves = counts.iter().map(|counters| counters[NODES]).collect();
+        }
+        for (arrival, leaves) in self.arrivals_with(batch, &leaves) {
+            add_scaled(&mut sums.leaves[arrival.first_move..], &[*leaves], arrival.paths)?;
         }
         Ok(sums)
     }
 
+    fn by_board(&self, batch: usize) -> impl Iterator<Item = &[Arrival]> {
+        self.arrivals[self.batches[batch].clone()].chunk_by(is_same_board)
+    }
+
+    fn boards(&self, batch: usize) -> Vec<Board> {
+        self.by_board(batch).map(|arrivals| arrivals[0].board).collect()
+    }
+
+    /// Each of the batch's arrivals, with its board's one of the `counts`.
+    fn arrivals_with<'b, C>(
+        &'b self,
+        batch: usize,
+        counts: &'b [C],
+    ) -> impl Iterator<Item = (&'b Arrival, &'b C)> {
+        let by_board = self.by_board(batch).zip(counts);
+        by_board.flat_map(|(arrivals, count)| arrivals.iter().map(move |arrival| (arrival, count)))
+    }
+
     /// The statistics of the plies above the batches.
-    fn add_top_stats(&self, walker: &Walker, sums: &mut [Counters]) -> Result<(), Error> {
+    fn add_top_stats(
+        &self,
+        walker: &mut Walker<Classifier>,
+        sums: &mut [Counters],
+    ) -> Result<(), Error> {
         let Some((first_ply, later_plies)) = sums.split_first_mut() else {
             return Ok(());
         };
-        *first_ply = walker.stats(&self.job.board.into(), 1)?;
+        *first_ply = walker.count(&[self.job.board], 1)?[0];
         for mv in self.job.first_moves() {
             let mut frontier = Frontier::at(self.job.board.after(mv));
             for (ply, sums) in later_plies.iter_mut().enumerate() {
                 if ply > 0 {
                     frontier.deepen();
                 }
-                for &(board, paths) in frontier.boards() {
-                    add_scaled(sums, &walker.stats(&board.into(), 1)?, paths)?;
+                for some in frontier.boards().chunks(TOP_BOARDS_AT_ONCE) {
+                    let boards: Vec<_> = some.iter().map(|&(board, _)| board).collect();
+                    for (counters, &(_, paths)) in walker.count(&boards, 1)?.iter().zip(some) {
+                        add_scaled(sums, counters, paths)?;
+                    }
                 }
             }
         }

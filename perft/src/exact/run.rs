@@ -4,14 +4,13 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use parking_lot::Mutex;
+use plyometer_movegen::cpu;
 
-use super::job::{Counts, Job};
+use super::job::{Counts, Job, Sums};
 use super::keys::Keys;
 use super::plan::Plan;
 use super::state::Ledger;
-use super::stats_table::StatsTable;
-use super::table::PerftTable;
-use super::walk::{Cache, Walker};
+use super::walk::{Cache, Count, Measure, Table, Walker};
 use super::{Error, Settings};
 
 /// Below this [`Plan::estimated_work`], threads and a table cost more than they save.
@@ -56,46 +55,64 @@ impl Job {
         };
         report(&ledger)?;
 
-        let work = plan.estimated_work() * pending.len() as f64 / plan.batches() as f64;
-        let cache = self.make_cache(settings, work)?;
-        let (ledger, next) = (Mutex::new(ledger), AtomicUsize::new(0));
-        let count_batches = || {
-            let mut walker = Walker::new(&cache, stop);
-            while let Some(&batch) = pending.get(next.fetch_add(1, Ordering::Relaxed)) {
-                let outcome = plan.count_batch(batch, &mut walker).and_then(|sums| {
-                    let mut ledger = ledger.lock();
-                    ledger.record(batch, sums)?;
-                    report(&ledger)
-                });
-                // The other threads then find no more work.
-                outcome.inspect_err(|_| next.store(pending.len(), Ordering::Relaxed))?;
-            }
-            Ok(())
+        let ledger = Mutex::new(ledger);
+        let record = |batch, sums| {
+            let mut ledger = ledger.lock();
+            ledger.record(batch, sums)?;
+            report(&ledger)
         };
-        let threads = if work < SMALL_WORK { 1 } else { settings.threads.get().min(pending.len()) };
-        on_threads(threads, count_batches)?;
-        ledger.into_inner().into_counts(self)
-    }
-
-    /// A table no larger than the `work` can use, since fresh memory is slow.
-    fn make_cache(&self, settings: &Settings, work: f64) -> Result<Cache, Error> {
-        if work < SMALL_WORK || settings.hash_megabytes == 0 {
-            return Ok(Cache::None);
+        let size = plan.estimated_work() * pending.len() as f64 / plan.batches() as f64;
+        let work = Work { pending: &pending, size, settings, stop, record: &record };
+        match self.stats {
+            true => work.run(|batch, walker| plan.count_stats(batch, walker))?,
+            false => work.run(|batch, walker| plan.count_leaves(batch, walker))?,
         }
-        let entry_bytes =
-            if self.stats { StatsTable::ENTRY_BYTES } else { PerftTable::ENTRY_BYTES };
-        let useful = (work * entry_bytes as f64 / f64::from(1 << 20)).ceil() as usize;
-        let (keys, megabytes) = (Keys::new(settings.seed), settings.hash_megabytes.min(useful));
-        Ok(match self.stats {
-            true => Cache::Stats(keys, StatsTable::new(megabytes)?),
-            false => Cache::Leaves(keys, PerftTable::new(megabytes)?),
-        })
+        ledger.into_inner().into_counts(self)
     }
 }
 
-fn on_threads(threads: usize, work: impl Fn() -> Result<(), Error> + Sync) -> Result<(), Error> {
-    if threads <= 1 {
-        return work();
+/// The batches that are left to count.
+struct Work<'a> {
+    pending: &'a [usize],
+    /// As [`Plan::estimated_work`].
+    size: f64,
+    settings: &'a Settings,
+    stop: &'a AtomicBool,
+    record: &'a (dyn Fn(usize, Sums) -> Result<(), Error> + Sync),
+}
+
+impl Work<'_> {
+    fn run<M: Measure>(
+        &self,
+        count: impl Fn(usize, &mut Walker<M>) -> Result<Sums, Error> + Sync,
+    ) -> Result<(), Error> {
+        let (cache, next) = (self.make_cache()?, AtomicUsize::new(0));
+        let count_batches = || {
+            let (measure, cache) = (M::new(cpu::Path::best()), cache.as_ref());
+            let mut walker = Walker { measure, cache, stop: self.stop };
+            while let Some(&batch) = self.pending.get(next.fetch_add(1, Ordering::Relaxed)) {
+                let outcome = count(batch, &mut walker).and_then(|sums| (self.record)(batch, sums));
+                // The other threads then find no more work.
+                outcome.inspect_err(|_| next.store(self.pending.len(), Ordering::Relaxed))?;
+            }
+            Ok(())
+        };
+        match self.settings.threads.get().min(self.pending.len()) {
+            threads @ 2.. if self.size >= SMALL_WORK => {
+                super::thread_pool(threads)?.broadcast(|_| count_batches()).into_iter().collect()
+            }
+            _ => count_batches(),
+        }
     }
-    super::thread_pool(threads)?.broadcast(|_| work()).into_iter().collect()
+
+    /// A table no larger than the work can use, since fresh memory is slow.
+    fn make_cache<C: Count>(&self) -> Result<Option<Cache<C>>, Error> {
+        let Settings { hash_megabytes, seed, .. } = *self.settings;
+        if self.size < SMALL_WORK || hash_megabytes == 0 {
+            return Ok(None);
+        }
+        let useful =
+            (self.size * C::Table::ENTRY_BYTES as f64 / f64::from(1 << 20)).ceil() as usize;
+        Ok(Some(Cache { keys: Keys::new(seed), table: C::Table::new(hash_megabytes.min(useful))? }))
+    }
 }

@@ -8,10 +8,12 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
+use plyometer_movegen::TableMemory;
 use plyometer_movegen::cpu::prefetch;
-use plyometer_movegen::{OutOfMemory, TableMemory};
 
+use super::Error;
 use super::keys::Key;
+use super::walk::Table;
 
 const DIGIT_BITS: u32 = 48;
 const DIGIT_MASK: u64 = (1 << DIGIT_BITS) - 1;
@@ -23,33 +25,35 @@ type Bucket = [Entry; 4];
 
 pub(super) struct PerftTable(TableMemory);
 
-impl PerftTable {
-    pub(super) const ENTRY_BYTES: usize = size_of::<Entry>();
+impl Table<u128> for PerftTable {
+    const ENTRY_BYTES: usize = size_of::<Entry>();
 
-    pub(super) fn new(megabytes: usize) -> Result<Self, OutOfMemory> {
-        TableMemory::new(megabytes).map(Self)
+    fn new(megabytes: usize) -> Result<Self, Error> {
+        Ok(Self(TableMemory::new(megabytes)?))
     }
 
     #[inline(always)]
-    pub(super) fn prefetch(&self, key: Key) {
+    fn prefetch(&self, key: Key) {
         prefetch(self.bucket(key));
     }
 
     #[inline(always)]
-    pub(super) fn get(&self, key: Key) -> Option<u128> {
+    fn get(&self, key: Key) -> Option<u128> {
         let digit = self.get_digit(key)?;
         if digit < CONTINUES { Some(digit.into()) } else { self.get_rest(key, digit) }
     }
 
     #[inline(always)]
-    pub(super) fn put(&self, key: Key, count: u128) {
+    fn put(&self, key: Key, &count: &u128) {
         if count < CONTINUES.into() {
             self.put_digit(key, count as u64);
         } else {
             self.put_long(key, count);
         }
     }
+}
 
+impl PerftTable {
     #[cold]
     fn get_rest(&self, key: Key, digit: u64) -> Option<u128> {
         let rest = self.get(key.sibling())?;
@@ -59,7 +63,7 @@ impl PerftTable {
     #[cold]
     fn put_long(&self, key: Key, count: u128) {
         self.put_digit(key, count as u64 & DIGIT_MASK | CONTINUES);
-        self.put(key.sibling(), count >> (DIGIT_BITS - 1));
+        self.put(key.sibling(), &(count >> (DIGIT_BITS - 1)));
     }
 
     #[inline(always)]
@@ -115,7 +119,7 @@ mod tests {
         for count in [0, 1, (1 << 47) - 1, 1 << 47, 1 << 94, u128::MAX] {
             key.0 += 1 << 64;
             assert_eq!(table.get(key), None);
-            table.put(key, count);
+            table.put(key, &count);
             assert_eq!(table.get(key), Some(count));
         }
     }
@@ -123,14 +127,14 @@ mod tests {
     #[test]
     fn eighty_bits_of_the_key_are_checked() {
         let table = PerftTable::new(1).unwrap();
-        table.put(KEY, 5);
+        table.put(KEY, &5);
         assert!((48..128).all(|bit| table.get(Key(KEY.0 ^ 1 << bit)).is_none()));
     }
 
     #[test]
     fn a_half_written_entry_matches_nothing() {
         let table = PerftTable::new(1).unwrap();
-        table.put(KEY, 5);
+        table.put(KEY, &5);
         table.bucket(KEY)[0][1].fetch_add(1, Relaxed);
         assert_eq!(table.get(KEY), None);
     }

@@ -1,135 +1,165 @@
-//! The depth-first walk below one board.
+//! The walk down the tree. It takes several boards at a time, so that the lanes stay full.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use plyometer_movegen::cpu::Path;
-use plyometer_movegen::{Board, Move, Position, with_cpu};
+use plyometer_movegen::cpu::{Cpu, Path};
+use plyometer_movegen::{Board, GenType, Move, Position, with_cpu};
 
+use super::Error;
 use super::keys::{Key, Keys};
-use super::stats::{self, COUNTERS, Counters};
-use super::stats_table::StatsTable;
-use super::table::PerftTable;
-use super::{Error, count_two_plies};
 
-/// What the threads of one count share.
-pub(super) enum Cache {
-    None,
-    Leaves(Box<Keys>, PerftTable),
-    Stats(Box<Keys>, StatsTable),
+/// The plies at the bottom of the tree, which a [`Measure`] takes at once.
+const BOTTOM_PLIES: u32 = 2;
+/// The boards just above those whose children go to the bottom together.
+pub(super) const GROUP: usize = 12;
+/// Room for this many moves a board seldom has to grow.
+const TYPICAL_MOVES: usize = 48;
+
+/// A way to count what lies below boards, in the last of some plies.
+pub(super) trait Measure {
+    type Count: Count;
+
+    fn new(path: Path) -> Self;
+    /// The count for each of the `boards`, at most two `plies` below it.
+    fn at_bottom(&mut self, boards: &[Board], plies: u32) -> Vec<Self::Count>;
+}
+
+pub(super) trait Count: Copy + Default {
+    type Table: Table<Self>;
+
+    fn add(&mut self, other: &Self) -> Result<(), Error>;
+}
+
+/// Remembers the counts of subtrees, for all threads.
+pub(super) trait Table<Count>: Sized + Sync {
+    const ENTRY_BYTES: usize;
+
+    fn new(megabytes: usize) -> Result<Self, Error>;
+    fn prefetch(&self, key: Key);
+    fn get(&self, key: Key) -> Option<Count>;
+    fn put(&self, key: Key, count: &Count);
+}
+
+pub(super) struct Cache<C: Count> {
+    pub(super) keys: Box<Keys>,
+    pub(super) table: C::Table,
 }
 
 /// One thread's means of counting.
-pub(super) struct Walker<'a> {
-    path: Path,
-    cache: &'a Cache,
-    stop: &'a AtomicBool,
-    /// The children of every board on the current line, whose buckets are being prefetched.
-    children: Vec<(Move, Board, Key)>,
+pub(super) struct Walker<'a, M: Measure> {
+    pub(super) measure: M,
+    pub(super) cache: Option<&'a Cache<M::Count>>,
+    pub(super) stop: &'a AtomicBool,
 }
 
-impl<'a> Walker<'a> {
-    pub(super) fn new(cache: &'a Cache, stop: &'a AtomicBool) -> Self {
-        Self { path: Path::best(), cache, stop, children: Vec::new() }
-    }
+/// A move to look up, and the index of its board.
+struct Probe {
+    key: Key,
+    parent: usize,
+    mv: Move,
+}
 
-    /// The leaves `plies` plies below `board`.
-    pub(super) fn leaves(&mut self, board: &Board, plies: u32) -> Result<u128, Error> {
-        match (plies, self.cache) {
-            (0, _) => Ok(1),
-            (1, _) => Ok(board.legal_moves().len() as u128),
-            (2, _) => Ok(count_two_plies(self.path, board).into()),
-            (_, Cache::Leaves(keys, table)) => {
-                let position = Position::from(*board);
-                self.cached_leaves((keys, table), &position, keys.of(&position, plies), plies)
-            }
-            _ => {
-                self.heed_stop()?;
-                // Without a table, no count lives to overflow.
-                let moves = board.legal_moves();
-                if plies == 3 {
-                    let below = |&mv| u64::from(count_two_plies(self.path, &board.after(mv)));
-                    return Ok(moves.iter().map(below).sum::<u64>().into());
-                }
-                moves.iter().map(|&mv| self.leaves(&board.after(mv), plies - 1)).sum()
-            }
+impl<M: Measure> Walker<'_, M> {
+    /// The count `plies` plies below each of the `boards`.
+    pub(super) fn count(&mut self, boards: &[Board], plies: u32) -> Result<Vec<M::Count>, Error> {
+        if plies <= BOTTOM_PLIES {
+            return Ok(self.measure.at_bottom(boards, plies));
         }
+        if let Some(cache) = self.cache {
+            let keyed =
+                |&board: &Board| (Position::from(board), cache.keys.of(&board.into(), plies));
+            return self.count_cached(cache, &boards.iter().map(keyed).collect::<Vec<_>>(), plies);
+        }
+        self.by_groups(boards, plies, |walker, group, sums| {
+            let (children, parents) = children(group);
+            let counts = walker.count(&children, plies - 1)?;
+            parents.iter().zip(&counts).try_for_each(|(&parent, count)| sums[parent].add(count))
+        })
     }
 
-    fn cached_leaves(
+    fn count_cached(
         &mut self,
-        cache @ (keys, table): (&Keys, &PerftTable),
-        position: &Position,
-        key: Key,
+        cache: &Cache<M::Count>,
+        nodes: &[(Position, Key)],
         plies: u32,
-    ) -> Result<u128, Error> {
-        self.heed_stop()?;
-        let first = self.children.len();
-        for &mv in &position.legal_moves() {
-            let child = position.board().after(mv);
-            self.children.push((mv, child, keys.below((position, key, plies), mv, &child)));
-        }
-        // In a loop of their own, the prefetches' page-table walks overlap.
-        self.children[first..].iter().for_each(|&(.., child_key)| table.prefetch(child_key));
-        let mut leaves = 0u128;
-        for index in first..self.children.len() {
-            let (mv, ref child, child_key) = self.children[index];
-            let below = match table.get(child_key) {
-                Some(known) => known,
-                None => {
-                    let counted = match plies {
-                        3 => count_two_plies(self.path, child).into(),
-                        _ => {
-                            self.cached_leaves(cache, &position.after(mv), child_key, plies - 1)?
-                        }
-                    };
-                    table.put(child_key, counted);
-                    counted
-                }
+    ) -> Result<Vec<M::Count>, Error> {
+        self.by_groups(nodes, plies, |walker, group, sums| {
+            let misses = look_up(cache, group, plies, sums)?;
+            let counts = if plies - 1 == BOTTOM_PLIES {
+                let child = |miss: &Probe| group[miss.parent].0.board().after(miss.mv);
+                walker.count(&misses.iter().map(child).collect::<Vec<_>>(), plies - 1)?
+            } else {
+                let child = |miss: &Probe| (group[miss.parent].0.after(miss.mv), miss.key);
+                walker.count_cached(
+                    cache,
+                    &misses.iter().map(child).collect::<Vec<_>>(),
+                    plies - 1,
+                )?
             };
-            let Some(sum) = leaves.checked_add(below) else { return Err(Error::Overflow) };
-            leaves = sum;
-        }
-        self.children.truncate(first);
-        Ok(leaves)
+            misses.iter().zip(&counts).try_for_each(|(miss, count)| {
+                cache.table.put(miss.key, count);
+                sums[miss.parent].add(count)
+            })
+        })
     }
 
-    /// The counters of the moves that are played `plies` plies below `position`, counting from 1.
-    pub(super) fn stats(&self, position: &Position, plies: u32) -> Result<Counters, Error> {
-        match self.cache {
-            _ if plies == 1 => Ok(self.classify_moves(position.board()).map(u128::from)),
-            Cache::Stats(keys, table) => {
-                let key = keys.of(position, plies);
-                let count = || self.fresh_stats(position, plies).inspect(|row| table.put(key, row));
-                table.get(key).map_or_else(count, Ok)
+    fn by_groups<Node>(
+        &mut self,
+        nodes: &[Node],
+        plies: u32,
+        mut add_up: impl FnMut(&mut Self, &[Node], &mut [M::Count]) -> Result<(), Error>,
+    ) -> Result<Vec<M::Count>, Error> {
+        let mut sums = vec![M::Count::default(); nodes.len()];
+        let length = if plies - 1 == BOTTOM_PLIES { GROUP } else { 1 };
+        for (group, sums) in nodes.chunks(length).zip(sums.chunks_mut(length)) {
+            if self.stop.load(Ordering::Relaxed) {
+                return Err(Error::Stopped);
             }
-            _ => self.fresh_stats(position, plies),
-        }
-    }
-
-    fn fresh_stats(&self, position: &Position, plies: u32) -> Result<Counters, Error> {
-        self.heed_stop()?;
-        if plies == 2 {
-            let mut sums = [0; COUNTERS];
-            for &mv in &position.legal_moves() {
-                let counters = self.classify_moves(&position.board().after(mv));
-                sums.iter_mut().zip(counters).for_each(|(sum, count)| *sum += count);
-            }
-            return Ok(sums.map(u128::from));
-        }
-        let mut sums = [0; COUNTERS];
-        for &mv in &position.legal_moves() {
-            add_scaled(&mut sums, &self.stats(&position.after(mv), plies - 1)?, 1)?;
+            add_up(self, group, sums)?;
         }
         Ok(sums)
     }
+}
 
-    fn classify_moves(&self, board: &Board) -> [u32; COUNTERS] {
-        with_cpu!(self.path, cpu => stats::classify_moves(cpu, board))
+/// Adds to `sums` what the table knows of the `nodes`' children, and returns the others.
+fn look_up<C: Count>(
+    Cache { keys, table }: &Cache<C>,
+    nodes: &[(Position, Key)],
+    plies: u32,
+    sums: &mut [C],
+) -> Result<Vec<Probe>, Error> {
+    let mut probes = Vec::with_capacity(TYPICAL_MOVES * nodes.len());
+    for (parent, (position, key)) in nodes.iter().enumerate() {
+        for &mv in &position.legal_moves() {
+            let key = keys.below((position, *key, plies), mv, &position.board().after(mv));
+            table.prefetch(key);
+            probes.push(Probe { key, parent, mv });
+        }
     }
+    // Hits are unpredictable, so they are sorted out without a branch.
+    let mut misses = 0;
+    for index in 0..probes.len() {
+        let Probe { key, parent, mv } = probes[index];
+        let known = table.get(key);
+        sums[parent].add(&known.unwrap_or_default())?;
+        probes[misses] = Probe { key, parent, mv };
+        misses += usize::from(known.is_none());
+    }
+    probes.truncate(misses);
+    Ok(probes)
+}
 
-    fn heed_stop(&self) -> Result<(), Error> {
-        if self.stop.load(Ordering::Relaxed) { Err(Error::Stopped) } else { Ok(()) }
-    }
+/// All children of the `boards`, and the index of each one's parent.
+pub(super) fn children(boards: &[Board]) -> (Vec<Board>, Vec<usize>) {
+    let room = TYPICAL_MOVES * boards.len();
+    let (mut children, mut parents) = (Vec::with_capacity(room), Vec::with_capacity(room));
+    with_cpu!(Path::best(), cpu => cpu.run(#[inline(always)] || {
+        for (parent, board) in boards.iter().enumerate() {
+            board.for_each_move(cpu, GenType::All, #[inline(always)] |mv| children.push(board.after(mv)));
+            parents.resize(children.len(), parent);
+        }
+    }));
+    (children, parents)
 }
 
 /// Adds `factor` times each of the `counts` to its sum.

@@ -1,5 +1,6 @@
 //! `plyometer perft`: counts a move tree.
 
+pub mod distinct;
 mod results;
 
 pub use results::by_name;
@@ -19,6 +20,7 @@ use results::Results;
 #[command(after_help = "Examples:
   plyometer perft 7
   plyometer perft 5 --moves \"e2e4 c7c5\" --divide
+  plyometer perft 6 --distinct
   plyometer perft 10 --hash 8192 --shard 1/2 --state part-1.state")]
 pub struct Args {
     /// Plies to count
@@ -33,6 +35,9 @@ pub struct Args {
     /// Also print the captures, castles, promotions, checks and mates of each ply
     #[arg(long)]
     stats: bool,
+    /// Count the distinct positions of each ply. All but the last wait on the disk
+    #[arg(long, conflicts_with_all = ["divide", "stats", "seed"])]
+    distinct: bool,
     /// Chooses the table's keys; count again with another for an independent check
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -48,6 +53,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    if args.distinct {
+        return distinct::run(&args);
+    }
     let mut job = Job::new(*args.position.position()?.board(), args.depth);
     job.variant = args.position.variant();
     job.stats = args.stats;
@@ -63,13 +71,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     drop(progress);
 
     let counts = match counted {
-        Err(exact::Error::Stopped) => {
-            match args.state {
-                Some(path) => note!("stopped; the same command resumes from {}", path.display()),
-                None => note!("stopped; with --state FILE a count can be resumed"),
-            }
-            return Ok(Outcome::Interrupted);
-        }
+        Err(exact::Error::Stopped) => return Ok(stopped(&args)),
         counted => counted?,
     };
     let results = Results { job, counts, seed: Some(args.seed) };
@@ -79,6 +81,14 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         results.print(args.divide);
     }
     Ok(Outcome::Success)
+}
+
+fn stopped(args: &Args) -> Outcome {
+    match &args.state {
+        Some(path) => note!("stopped; the same command resumes from {}", path.display()),
+        None => note!("stopped; with --state FILE a count can be resumed"),
+    }
+    Outcome::Interrupted
 }
 
 /// The perft side of `plyometer merge`.

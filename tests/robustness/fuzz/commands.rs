@@ -157,6 +157,7 @@ fn uci() {
 fn stored_files() {
     let folder = furnished();
     let perft = "perft 2 --stats --fen 'k7/8/8/8/8/8/8/7K w' --state state";
+    let distinct = "perft 3 --distinct --hash 1 --threads 1 --state state";
     let estimate = "estimate 9 --method walk --samples 900 --seed 1 --threads 1 --state state";
     let duel = format!(
         "{MATCH} -maxmoves 1 -sprt elo0=0 elo1=5 -rounds 2 -pgnout out.pgn --html page --state state"
@@ -168,6 +169,8 @@ fn stored_files() {
     for (name, writer, reader) in [
         ("perft-state", perft, perft),
         ("perft-merge", perft, "merge state"),
+        ("distinct-state", distinct, distinct),
+        ("distinct-merge", distinct, "merge state"),
         ("estimate-state", estimate, &extend),
         ("estimate-merge", estimate, "merge state"),
         ("match-state", &duel, &duel),

@@ -1,120 +1,110 @@
-//! The squares where a move of ours may give check, change a pin, or change the opponent's king
-//! moves, castling or promotions. Naming too many costs time; naming too few would miscount.
+//! The moves of ours that capture, or that may give check, change a pin, or change the opponent's
+//! king moves, castling or promotions. Naming too many costs time; naming too few would miscount.
 
-use plyometer_movegen::cpu::Cpu;
-use plyometer_movegen::{
-    Bitboard, Board, Castle, CheckInfo, Color, Mover, Rank, Role, Square, attacks,
-};
+use plyometer_movegen::{Bitboard, Rank};
+
+use super::costs::Costs;
+use super::{THEM, US};
+use crate::exact::lanes::{Castling, Direction, Legal, Men, king_steps, knight_jumps, unroll};
 
 /// An *outpost* is a square from which a kind of piece attacks the opponent's king or a square
 /// that it might use, or pins a piece to it. Moves both from and to an outpost are hazardous.
 pub(super) struct Hazards {
     /// Any move from these squares is hazardous.
-    pub(super) departures: Bitboard,
+    departures: Bitboard,
     /// Any move to these is.
-    pub(super) arrivals: Bitboard,
-    pub(super) pawn_outposts: Bitboard,
+    arrivals: Bitboard,
+    entangled: [Bitboard; Direction::AXES],
+    pawn_outposts: Bitboard,
     knight_outposts: Bitboard,
-    diagonal_outposts: Bitboard,
-    straight_outposts: Bitboard,
+    /// For diagonal sliders, then for straight ones.
+    slider_outposts: [Bitboard; 2],
     king_outposts: Bitboard,
 }
 
 impl Hazards {
     #[inline(always)]
-    pub(super) fn of(
-        cpu: impl Cpu,
-        board: &Board,
-        us: Color,
-        their_check_info: &CheckInfo,
-    ) -> Self {
-        let (them, king) = (!us, board.king(!us));
-        let (theirs, occupied) = (board.side(them), board.occupied());
-        let diagonal_shields = cpu.bishop_attacks(king, occupied) & theirs;
-        let straight_shields = cpu.rook_attacks(king, occupied) & theirs;
-        let promoting = board.pieces(them, Role::Pawn) & Rank::Seventh.relative_to(them).squares();
-        let promotions = promoting.shift(them.forward()) | attacks::pawns(them, promoting);
+    pub(super) fn of(men: &Men, replies: &Legal, costs: &Costs) -> Self {
+        let (king, theirs) = (men.king(THEM), men.side(THEM));
+        let promoting = men.pawns & theirs & Rank::Seventh.relative_to(THEM).squares();
+        let promotions = king_steps(promoting) & Rank::Eighth.relative_to(THEM).squares();
+        let (mut involved, mut zone) = (promotions | costs.excessive, king_steps(king) & !theirs);
+        unroll!(wing in [0, 1] {
+            let Castling { rook, king_path, clearance } = Castling::of(men, THEM)[wing];
+            let is_possible = rook.any() & (clearance & theirs).is_empty();
+            involved |= clearance.only_if(is_possible);
+            zone |= (king_path & !king).only_if(is_possible);
+        });
+        // Unless the pawn itself moves, what else attacks a square that it guards is of no account.
+        let contested = zone & !men.pawn_attacks(US);
+        let [_, left, right] = Direction::of_pawns(THEM);
         let mut hazards = Self {
-            departures: their_check_info.pins() | promotions,
-            arrivals: their_check_info.pins()
-                | promotions
-                | promoting
-                | attacks::king(king) & theirs,
-            pawn_outposts: Bitboard::EMPTY,
-            knight_outposts: attacks::knight(king),
-            diagonal_outposts: cpu.bishop_attacks(king, occupied ^ diagonal_shields),
-            straight_outposts: cpu.rook_attacks(king, occupied ^ straight_shields),
-            king_outposts: Bitboard::EMPTY,
+            departures: involved,
+            arrivals: involved | theirs,
+            entangled: costs.entangled,
+            pawn_outposts: left.step(zone | king) | right.step(zone | king),
+            knight_outposts: knight_jumps(contested | king),
+            slider_outposts: [Bitboard::EMPTY; 2],
+            king_outposts: king_steps(contested),
         };
-        hazards.watch_hidden_pins(board, us, king);
-
-        let zone = attacks::king(king) & !theirs | hazards.watch_castling(board, them);
-        hazards.pawn_outposts = attacks::pawns(them, zone | king.bitboard());
-        for square in zone {
-            hazards.watch_square(cpu, board, us, square);
-        }
+        unroll!(line in lines {
+            hazards.watch_king(line, men, replies);
+            hazards.watch_zone(line, men, replies, contested);
+        });
+        hazards.departures |= men.pawns & hazards.pawn_outposts
+            | men.knights & hazards.knight_outposts
+            | men.diagonal & hazards.slider_outposts[0]
+            | men.straight & hazards.slider_outposts[1]
+            | men.king(US) & hazards.king_outposts;
         hazards
     }
 
-    /// The outposts of the piece on `from`, which is no pawn.
+    /// The targets of our hazardous moves in one `direction`.
     #[inline(always)]
-    pub(super) fn outposts(&self, board: &Board, mover: Mover, from: Square) -> Bitboard {
-        let (diagonal, straight) = (self.diagonal_outposts, self.straight_outposts);
-        match mover {
-            Mover::Pawn => self.pawn_outposts,
-            Mover::Knight => self.knight_outposts,
-            Mover::Diagonal => diagonal | straight.only_if(board.straight_sliders().contains(from)),
-            Mover::Straight => straight | diagonal.only_if(board.diagonal_sliders().contains(from)),
-            Mover::King => self.king_outposts,
-        }
+    pub(super) fn targets(&self, direction: Direction, men: &Men, moves: &Legal) -> Bitboard {
+        let hazardous = match direction.is_jump() {
+            true => self.knight_outposts | direction.step(self.departures),
+            false => self.along(direction, men, moves),
+        };
+        moves.targets[direction.index()] & (self.arrivals | hazardous)
     }
 
-    /// Our pieces that uncover a pin by leaving.
     #[inline(always)]
-    fn watch_hidden_pins(&mut self, board: &Board, us: Color, king: Square) {
-        for slider in sliders_in_line(board, us, king) {
-            let blockers = attacks::between(king, slider) & board.occupied();
-            self.departures |= (blockers & board.side(us)).only_if(blockers.count() == 2);
+    fn along(&self, line: Direction, men: &Men, moves: &Legal) -> Bitboard {
+        let (at, kind) = (line.index(), usize::from(line.is_straight()));
+        let mut hazardous = men.reached(line, self.departures | self.entangled[line.axis()])
+            | moves.rays[at] & self.slider_outposts[kind]
+            | men.reached(line, men.diagonal & men.straight) & self.slider_outposts[1 - kind]
+            | moves.king_targets[at] & self.king_outposts
+            | moves.pawn_targets[at] & self.pawn_outposts;
+        if line == Direction::of_pawns(US)[0] {
+            // These may be taken en passant.
+            hazardous |= moves.double_pushes & line.step(men.pawn_attacks(THEM));
         }
+        hazardous
     }
 
-    /// Watches the castling moves that their own men do not block, and returns the king's paths.
+    /// Watches every way to check or pin along one `line` from their king, or to end a pin there.
     #[inline(always)]
-    fn watch_castling(&mut self, board: &Board, them: Color) -> Bitboard {
-        let (king, theirs) = (board.king(them), board.side(them));
-        let mut paths = Bitboard::EMPTY;
-        for rook in board.castling_rooks() & theirs {
-            if (attacks::between(king, rook) & theirs).is_empty() {
-                let castle = Castle { king, rook };
-                self.departures |= castle.clearance();
-                self.arrivals |= castle.clearance() | rook.bitboard();
-                paths |= castle.king_path();
-            }
-        }
-        paths
+    fn watch_king(&mut self, line: Direction, men: &Men, replies: &Legal) {
+        let (near, ours) =
+            (replies.king_rays[line.index()], replies.hostile_rays[line.opposite().index()]);
+        let (shield, far) =
+            (near & men.side(THEM), line.slide(near & men.occupied(), !men.occupied()));
+        self.slider_outposts[usize::from(line.is_straight())] |= near | far.only_if(shield.any());
+        // With two men at most before a slider of ours, one that leaves may uncover a check or pin.
+        self.departures |= (near | far).only_if(((near | far) & ours).any());
+        self.arrivals |= (near | far).only_if((shield & ours).any());
     }
 
-    /// Watches every way to start or stop attacking `square`.
+    /// Watches every way to start or stop attacking a square of the `zone` along one `line`.
     #[inline(always)]
-    fn watch_square(&mut self, cpu: impl Cpu, board: &Board, us: Color, square: Square) {
-        let occupied = board.occupied();
-        self.knight_outposts |= attacks::knight(square);
-        self.king_outposts |= attacks::king(square);
-        self.diagonal_outposts |= cpu.bishop_attacks(square, occupied);
-        self.straight_outposts |= cpu.rook_attacks(square, occupied);
-        for slider in sliders_in_line(board, us, square) {
-            let line = attacks::between(square, slider);
-            let blockers = line & occupied;
-            self.arrivals |= line.only_if(blockers.is_empty());
-            self.departures |= blockers.only_if(!blockers.more_than_one());
-        }
+    fn watch_zone(&mut self, line: Direction, men: &Men, replies: &Legal, zone: Bitboard) {
+        let view = line.slide(zone, !men.occupied());
+        // The open squares between the zone and a slider of ours, or the only man there.
+        let between = view & replies.hostile_rays[line.opposite().index()];
+        self.slider_outposts[usize::from(line.is_straight())] |= view;
+        self.departures |= between;
+        self.arrivals |= between;
     }
-}
-
-/// Our sliders that would attack `square` on an empty board.
-#[inline(always)]
-fn sliders_in_line(board: &Board, us: Color, square: Square) -> Bitboard {
-    board.side(us)
-        & (attacks::bishop_rays(square) & board.diagonal_sliders()
-            | attacks::rook_rays(square) & board.straight_sliders())
 }

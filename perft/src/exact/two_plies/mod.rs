@@ -2,22 +2,29 @@
 //!
 //! The opponent's replies are counted once, as if we had passed. Most of our moves change that
 //! number by an amount that depends on their two squares separately, so whole sets of moves are
-//! summed at once ([`replies`]). Only the moves that may bear on the opponent's king are played
-//! ([`hazards`]). Throughout, "us" is the side to move and "them" the side that replies.
+//! summed at once ([`costs`]). Only captures and the moves that may bear on the opponent's king
+//! are played ([`hazards`]). Throughout, "us" is the side to move and "them" the side that replies.
 
+mod costs;
 mod hazards;
-mod replies;
 
 use plyometer_movegen::cpu::{Cpu, Path};
-use plyometer_movegen::{
-    Bitboard, Black, Board, Color, GenType, Move, MoveKind, MoveList, MoveSets, Mover, Role, Side,
-    Square, White, attacks, with_cpu,
+use plyometer_movegen::{Bitboard, Board, Color, GenType, MoveList, with_cpu};
+
+use super::Error;
+use super::lanes::{
+    Block, Children, Direction, LANES, Legal, Men, Outcome, Selection, size, unroll, with_vectors,
 };
-
+use super::table::PerftTable;
+use super::walk::{Count, Measure};
+use costs::Costs;
 use hazards::Hazards;
-use replies::Replies;
 
-/// The leaves two plies below `board`, several times faster than by playing every move.
+/// Lanes turn each board so that these are the sides.
+const US: Color = Color::White;
+const THEM: Color = Color::Black;
+
+/// The leaves two plies below `board`.
 ///
 /// ```
 /// use plyometer_movegen::{Board, cpu::Path};
@@ -25,101 +32,125 @@ use replies::Replies;
 /// assert_eq!(plyometer_perft::exact::count_two_plies(Path::best(), &Board::start()), 400);
 /// ```
 pub fn count_two_plies(path: Path, board: &Board) -> u32 {
-    with_cpu!(path, cpu => match board.turn() {
-        Color::White => cpu.run(#[inline(always)] || count_as::<White>(cpu, board)),
-        Color::Black => cpu.run(#[inline(always)] || count_as::<Black>(cpu, board)),
-    })
+    TwoPlies::new(path).count(&[*board])[0]
+}
+
+/// Counts two plies below many boards at once.
+pub struct TwoPlies {
+    path: Path,
+    children: Children,
+    leaves: Vec<u32>,
+}
+
+impl TwoPlies {
+    /// A counter that uses the instructions of `path`.
+    pub fn new(path: Path) -> Self {
+        Self { path, children: Children::new(path), leaves: Vec::new() }
+    }
+
+    /// The leaves two plies below each of the `boards`. Some hundreds keep the lanes full.
+    pub fn count(&mut self, boards: &[Board]) -> &[u32] {
+        self.leaves.clear();
+        self.leaves.resize(boards.len(), 0);
+        with_cpu!(self.path, cpu => cpu.run(#[inline(always)] || self.add_up(cpu, boards)));
+        &self.leaves
+    }
+
+    #[inline(always)]
+    fn add_up(&mut self, cpu: impl Cpu, boards: &[Board]) {
+        let Self { path, children, leaves } = self;
+        let (mut block, mut forecast) = (Block::default(), Forecast::default());
+        for (boards, first) in boards.chunks(LANES).zip((0..).step_by(LANES)) {
+            for (lane, board) in boards.iter().enumerate() {
+                block.set(lane, Men::of(board, US));
+            }
+            forecast.fill(*path, &block);
+            for (lane, board) in boards.iter().enumerate() {
+                if !forecast.played.is_odd(lane, board) {
+                    leaves[first + lane] = forecast.leaves[lane] as u32;
+                    continue;
+                }
+                let mut moves = MoveList::new();
+                board.for_each_move(cpu, GenType::All, |mv| moves.push(mv));
+                for &mv in &moves {
+                    children.play(board, first + lane, mv, &mut adding_to(leaves));
+                }
+            }
+            let played = &mut forecast.played;
+            children.play_selection((boards, first), &block, played, &mut adding_to(leaves));
+        }
+        children.finish(&mut adding_to(leaves));
+    }
+}
+
+impl Count for u128 {
+    type Table = PerftTable;
+
+    #[inline(always)]
+    fn add(&mut self, other: &Self) -> Result<(), Error> {
+        let Some(sum) = self.checked_add(*other) else { return Err(Error::Overflow) };
+        *self = sum;
+        Ok(())
+    }
+}
+
+impl Measure for TwoPlies {
+    type Count = u128;
+
+    fn new(path: Path) -> Self {
+        Self::new(path)
+    }
+
+    fn at_bottom(&mut self, boards: &[Board], plies: u32) -> Vec<u128> {
+        match plies {
+            0 => vec![1; boards.len()],
+            1 => boards.iter().map(|board| board.legal_moves().len() as u128).collect(),
+            _ => self.count(boards).iter().map(|&leaves| leaves.into()).collect(),
+        }
+    }
 }
 
 #[inline(always)]
-fn count_as<S: Side>(cpu: impl Cpu, board: &Board) -> u32 {
-    let our_check_info = board.check_info(S::COLOR);
-    let their_check_info = board.check_info(!S::COLOR);
-    let mut shadows = [0; 64];
-    // In check, one of these replies takes our king. Every evasion corrects the count for that.
-    let replies = Replies::after_pass::<S>(cpu, board, &their_check_info, &mut shadows);
-    let hazards = Hazards::of(cpu, board, S::COLOR, &their_check_info);
-
-    let (mut captures, mut to_play) = (MoveList::new(), MoveList::new());
-    let mut sorter = Sorter {
-        us: S::COLOR,
-        board,
-        replies: &replies,
-        hazards: &hazards,
-        leaves: 0,
-        captures: &mut captures,
-        to_play: &mut to_play,
-    };
-    board.generate::<S>(cpu, &our_check_info, GenType::All, &mut sorter);
-
-    let mut leaves = sorter.leaves;
-    for capture in &captures {
-        leaves += replies.after_capture(cpu, board, S::COLOR, capture.from(), capture.to());
-    }
-    for &mv in &to_play {
-        leaves += board.after(mv).count_moves_as::<S::Other>(cpu) as i32;
-    }
-    leaves as u32
+fn adding_to(leaves: &mut [u32]) -> impl FnMut(Outcome) {
+    |outcome| leaves[outcome.parent] += outcome.replies
 }
 
-/// Sums the replies to our plain quiet moves, and sets the other moves aside.
-struct Sorter<'a> {
-    us: Color,
-    board: &'a Board,
-    replies: &'a Replies<'a>,
-    hazards: &'a Hazards,
-    leaves: i32,
-    captures: &'a mut MoveList,
-    to_play: &'a mut MoveList,
+/// For a block of boards: the moves that must be played, and the replies to all the others.
+#[derive(Default)]
+struct Forecast {
+    played: Selection,
+    leaves: [u64; LANES],
 }
 
-impl MoveSets for Sorter<'_> {
-    #[inline(always)]
-    fn piece_moves(&mut self, mover: Mover, from: Square, targets: Bitboard) {
-        let Self { replies, hazards, .. } = *self;
-        let outposts = hazards.outposts(self.board, mover, from);
-        let is_involved = (outposts | hazards.departures).contains(from);
-        let harmless = (targets & !outposts & !hazards.arrivals).only_if(!is_involved);
-        let captures = harmless & self.board.side(!self.us);
-        let quiet = harmless & !captures & !replies.entangled_with(mover, from);
-
-        self.leaves += quiet.count() as i32 * replies.without(from) + replies.effect_of(quiet);
-        for to in captures {
-            self.captures.push(Move::new(from, to, MoveKind::Normal));
-        }
-        for to in targets & !quiet & !captures {
-            self.to_play.push(Move::new(from, to, MoveKind::Normal));
-        }
+impl Forecast {
+    #[inline(never)]
+    fn fill(&mut self, path: Path, block: &Block) {
+        with_vectors(
+            path,
+            #[inline(always)]
+            |_| self.fill_lanes(block),
+        );
     }
 
     #[inline(always)]
-    fn pawn_moves(&mut self, kind: MoveKind, step: i8, targets: Bitboard) {
-        let Self { us, replies, hazards, .. } = *self;
-        let involved = hazards.pawn_outposts | hazards.departures;
-        let mut harmless =
-            targets & !involved.shift(step) & !hazards.pawn_outposts & !hazards.arrivals;
-        if kind.promotion().is_some() {
-            harmless = Bitboard::EMPTY;
-        } else if step % 8 != 0 {
-            for to in harmless {
-                self.captures.push(Move::new(to.offset(-step), to, kind));
-            }
-        } else {
-            harmless &= !replies.entangled_pushes(step);
-            if kind == MoveKind::DoublePush {
-                let en_passant = attacks::pawns(!us, self.board.pieces(!us, Role::Pawn));
-                harmless &= !en_passant.shift(us.forward());
-            }
-            self.leaves += harmless.count() as i32 * replies.count() + replies.effect_of(harmless)
-                - replies.effect_of(harmless.shift(-step));
-        }
-        for to in targets & !harmless {
-            self.to_play.push(Move::new(to.offset(-step), to, kind));
-        }
-    }
+    fn fill_lanes(&mut self, block: &Block) {
+        for lane in 0..LANES {
+            let men = block.get(lane);
+            let (moves, replies) = (Legal::of(&men, US), Legal::of(&men, THEM));
+            let costs = Costs::of(&men, &replies);
+            let hazards = Hazards::of(&men, &replies, &costs);
 
-    #[inline(always)]
-    fn special_move(&mut self, _: Mover, mv: Move) {
-        self.to_play.push(mv);
+            let mut played = [Bitboard::EMPTY; Direction::COUNT];
+            let (mut summed, mut change) = (0, 0u64);
+            unroll!(direction in all {
+                played[direction.index()] = hazards.targets(direction, &men, &moves);
+                let harmless = moves.targets[direction.index()] ^ played[direction.index()];
+                summed += size(harmless);
+                change = change.wrapping_add(costs.change(direction, &men, harmless));
+            });
+            let unchanged = u64::from(summed as u32) * u64::from(replies.count() as u32);
+            self.leaves[lane] = unchanged.wrapping_add(change);
+            self.played.set(lane, (&men, &moves), &played, moves.checkers);
+        }
     }
 }

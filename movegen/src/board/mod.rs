@@ -1,5 +1,9 @@
 //! Piece placement and making moves.
 
+mod packed;
+
+pub use packed::PackedBoard;
+
 use crate::cpu::{Cpu, Portable};
 use crate::{
     Bitboard, Black, Castle, Color, Move, MoveKind, Piece, Position, Rank, Role, Side, Square,

@@ -7,25 +7,32 @@ use std::array;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use plyometer_movegen::{OutOfMemory, TableMemory};
+use plyometer_movegen::TableMemory;
+use plyometer_movegen::cpu::prefetch;
 
-use super::keys::Key;
-use super::stats::{COUNTERS, Counters, NODES};
+use super::{COUNTERS, Counters, NODES};
+use crate::exact::Error;
+use crate::exact::keys::Key;
+use crate::exact::walk::Table;
 
 /// Two cache lines.
 type Entry = [AtomicU64; 16];
 type Bucket = [Entry; 2];
 
-pub(super) struct StatsTable(TableMemory);
+pub(in crate::exact) struct StatsTable(TableMemory);
 
-impl StatsTable {
-    pub(super) const ENTRY_BYTES: usize = size_of::<Entry>();
+impl Table<Counters> for StatsTable {
+    const ENTRY_BYTES: usize = size_of::<Entry>();
 
-    pub(super) fn new(megabytes: usize) -> Result<Self, OutOfMemory> {
-        TableMemory::new(megabytes).map(Self)
+    fn new(megabytes: usize) -> Result<Self, Error> {
+        Ok(Self(TableMemory::new(megabytes)?))
     }
 
-    pub(super) fn get(&self, key: Key) -> Option<Counters> {
+    fn prefetch(&self, key: Key) {
+        self.bucket(key).as_flattened().iter().step_by(8).for_each(prefetch);
+    }
+
+    fn get(&self, key: Key) -> Option<Counters> {
         self.bucket(key).iter().find_map(|entry| {
             let counters = array::from_fn(|counter| entry[counter].load(Relaxed).into());
             let seal = [entry[COUNTERS].load(Relaxed), entry[COUNTERS + 1].load(Relaxed)];
@@ -34,7 +41,7 @@ impl StatsTable {
     }
 
     /// Replaces the bucket's smaller subtree. One of 2⁶⁴ leaves or more is not kept.
-    pub(super) fn put(&self, key: Key, counters: &Counters) {
+    fn put(&self, key: Key, counters: &Counters) {
         if counters[NODES] > u64::MAX.into() {
             return;
         }
@@ -45,7 +52,9 @@ impl StatsTable {
             slot.store(word, Relaxed);
         }
     }
+}
 
+impl StatsTable {
     fn bucket(&self, key: Key) -> &Bucket {
         let buckets: &[Bucket] = self.0.as_chunks().0.as_chunks().0;
         &buckets[(((key.0 >> 64) * buckets.len() as u128) >> 64) as usize]

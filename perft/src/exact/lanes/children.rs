@@ -1,0 +1,222 @@
+//! Plays chosen moves of many boards, and counts the replies to each.
+
+use plyometer_movegen::cpu::Path;
+use plyometer_movegen::{Bitboard, Board, Castle, Color, Move, MoveKind, Rank, Square};
+
+use super::{Block, Direction, LANES, Legal, Men, unroll, with_vectors};
+
+/// The blocks that are filled before any is counted, so that stores have settled by then.
+const BLOCKS: usize = 16;
+
+/// The moves to play on a block of boards with White to move, as a kernel chose them.
+#[derive(Default)]
+#[repr(align(64))]
+pub struct Selection {
+    targets: [[Bitboard; LANES]; Direction::COUNT],
+    /// A bit for each direction that has targets.
+    directions: [u64; LANES],
+    castles: [Bitboard; LANES],
+    /// Not empty if a board has moves that lanes cannot play.
+    oddities: [Bitboard; LANES],
+}
+
+impl Selection {
+    /// Chooses `targets` and all castling moves, unless the board has `oddities`, a promotion, or
+    /// a double push beside a pawn on the opposing king's rank.
+    #[inline(always)]
+    pub fn set(
+        &mut self,
+        lane: usize,
+        (men, legal): (&Men, &Legal),
+        targets: &[Bitboard; Direction::COUNT],
+        oddities: Bitboard,
+    ) {
+        let mut directions = 0;
+        unroll!(direction in all {
+            let at = direction.index();
+            self.targets[at][lane] = targets[at];
+            directions |= u64::from(targets[at].any()) << at;
+        });
+        let [push, left, right] = legal.promotions();
+        let is_king_abreast = (men.king(Color::Black) & Rank::Fourth.squares()).any();
+        let awkward = legal.double_pushes & men.pawn_attacks(Color::Black).shift(8);
+        (self.directions[lane], self.castles[lane]) = (directions, legal.castles);
+        self.oddities[lane] = oddities | push | left | right | awkward.only_if(is_king_abreast);
+    }
+
+    /// Whether `board`, which is in `lane`, must be left to ordinary move generation.
+    #[inline(always)]
+    pub fn is_odd(&self, lane: usize, board: &Board) -> bool {
+        self.oddities[lane].any() | board.en_passant().is_some()
+    }
+}
+
+/// What came of a move.
+pub struct Outcome {
+    /// The index of the board that it was played on.
+    pub parent: usize,
+    pub replies: u32,
+    /// Where the piece landed, or the castling rook, seen as `checkers` is.
+    pub landing: Bitboard,
+    pub checkers: Bitboard,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Plays {
+    men: Block,
+    from: [Bitboard; LANES],
+    to: [Bitboard; LANES],
+    replies: [u64; LANES],
+    checkers: [Bitboard; LANES],
+    parents: [usize; LANES],
+}
+
+/// Moves that wait until there are enough to fill the lanes. Methods that take `report` call it
+/// with the outcomes of any earlier moves.
+pub struct Children {
+    path: Path,
+    blocks: Box<[Plays; BLOCKS]>,
+    length: usize,
+}
+
+impl Children {
+    pub fn new(path: Path) -> Self {
+        Self { path, blocks: Box::new([Plays::default(); BLOCKS]), length: 0 }
+    }
+
+    /// Plays the selected moves of those `boards` that are not odd. The first has index `first`.
+    #[inline(always)]
+    pub fn play_selection(
+        &mut self,
+        (boards, first): (&[Board], usize),
+        block: &Block,
+        selection: &mut Selection,
+        report: &mut impl FnMut(Outcome),
+    ) {
+        // Boards take turns, a move each, which leaves a single branch to mispredict.
+        let (mut queue, mut head, mut tail) = ([0; LANES], 0, 0);
+        for (lane, board) in boards.iter().enumerate() {
+            if selection.is_odd(lane, board) {
+                continue;
+            }
+            queue[tail % LANES] = lane;
+            tail += usize::from(selection.directions[lane] != 0);
+            for rook in selection.castles[lane] {
+                let (king, rook) = (board.king(board.turn()), rook.relative_to(board.turn()));
+                self.play_special(
+                    board,
+                    first + lane,
+                    Move::new(king, rook, MoveKind::Castle),
+                    report,
+                );
+            }
+        }
+        while head < tail {
+            let lane = queue[head % LANES] % LANES;
+            let (men, directions) = (block.get(lane), &mut selection.directions[lane]);
+            let direction = Direction::from_index(directions.trailing_zeros());
+            let targets = &mut selection.targets[direction.index()][lane].0;
+            let to = Square::from_index(targets.trailing_zeros() as usize);
+            *targets &= *targets - 1;
+            *directions &= *directions - u64::from(*targets == 0);
+            queue[tail % LANES] = lane;
+            (head, tail) = (head + 1, tail + usize::from(*directions != 0));
+            let from = direction.origin(to, men.occupied());
+            self.push(men, [from, to.bitboard()], first + lane, report);
+        }
+    }
+
+    /// Plays any legal move of the `board` with index `parent`.
+    #[inline(always)]
+    pub fn play(
+        &mut self,
+        board: &Board,
+        parent: usize,
+        mv: Move,
+        report: &mut impl FnMut(Outcome),
+    ) {
+        if mv.kind() != MoveKind::Normal {
+            return self.play_special(board, parent, mv, report);
+        }
+        let squares = [mv.from(), mv.to()].map(|at| at.relative_to(board.turn()).bitboard());
+        self.push(Men::of(board, Color::White), squares, parent, report);
+    }
+
+    /// Reports all moves that still wait.
+    #[inline(always)]
+    pub fn finish(&mut self, report: &mut impl FnMut(Outcome)) {
+        let length = std::mem::take(&mut self.length);
+        count_replies(self.path, &mut self.blocks[..length.div_ceil(LANES)]);
+        for (plays, first) in self.blocks.iter().zip((0..length).step_by(LANES)) {
+            for lane in 0..LANES.min(length - first) {
+                report(Outcome {
+                    parent: plays.parents[lane],
+                    replies: plays.replies[lane] as u32,
+                    landing: plays.to[lane],
+                    checkers: plays.checkers[lane],
+                });
+            }
+        }
+    }
+
+    /// Makes the move here, and leaves the lanes only the counting.
+    #[inline(never)]
+    fn play_special(
+        &mut self,
+        board: &Board,
+        parent: usize,
+        mv: Move,
+        report: &mut impl FnMut(Outcome),
+    ) {
+        let landing = match mv.kind() {
+            MoveKind::Castle => Castle { king: mv.from(), rook: mv.to() }.rook_target(),
+            _ => mv.to(),
+        };
+        let child = board.after(mv);
+        if child.en_passant().is_some() {
+            let (replies, checkers) =
+                (child.legal_moves().len() as u32, child.check_info(child.turn()).checkers);
+            return report(Outcome { parent, replies, landing: landing.bitboard(), checkers });
+        }
+        let landing = landing.relative_to(board.turn()).bitboard();
+        self.push(Men::of(&child, Color::Black), [landing; 2], parent, report);
+    }
+
+    #[inline(always)]
+    fn push(
+        &mut self,
+        men: Men,
+        [from, to]: [Bitboard; 2],
+        parent: usize,
+        report: &mut impl FnMut(Outcome),
+    ) {
+        let (plays, lane) = (&mut self.blocks[self.length / LANES % BLOCKS], self.length % LANES);
+        plays.men.set(lane, men);
+        (plays.from[lane], plays.to[lane], plays.parents[lane]) = (from, to, parent);
+        self.length += 1;
+        if self.length == BLOCKS * LANES {
+            self.finish(report);
+        }
+    }
+}
+
+#[inline(never)]
+fn count_replies(path: Path, blocks: &mut [Plays]) {
+    with_vectors(
+        path,
+        #[inline(always)]
+        |_| {
+            for plays in blocks {
+                for lane in 0..LANES {
+                    let (from, to) = (plays.from[lane], plays.to[lane]);
+                    let men = plays.men.get(lane).after(from, to);
+                    let legal = Legal::of(&men, Color::Black);
+                    let pushed_twice = from.shift(16) & men.pawns & to;
+                    plays.replies[lane] =
+                        legal.count() + legal.count_en_passant(&men, pushed_twice);
+                    plays.checkers[lane] = legal.checkers;
+                }
+            }
+        },
+    );
+}
