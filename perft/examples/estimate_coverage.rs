@@ -1,12 +1,14 @@
 //! Measures bias and interval coverage against a known count, over many seeds.
 //!
 //! `cargo run --release --example estimate_coverage -- FEN DEPTH COUNT SEEDS SAMPLES [METHOD...]`
+//!
+//! The word `resampled` in place of the methods means `guided`, resampling after each ply.
 
 use std::error::Error;
 use std::sync::atomic::AtomicBool;
 
 use plyometer_movegen::{Position, Variant};
-use plyometer_perft::estimate::{Estimate, Limits, Method, Settings, estimate};
+use plyometer_perft::estimate::{Estimate, Job, Limits, Method, Resampling, Settings};
 
 const REPORT_EVERY: u64 = 100;
 
@@ -18,7 +20,13 @@ fn main() -> Result<(), Box<dyn Error>> {
     let position = Position::from_fen(fen, Variant::Chess960)?;
     let (depth, truth, seeds) = (depth.parse()?, count.parse::<f64>()?, seeds.parse::<u64>()?);
     let limits = Limits { samples: Some(samples.parse()?), ..Limits::default() };
-    let chosen: Vec<Method> = names.iter().map(|name| name.parse()).collect::<Result<_, _>>()?;
+    let mut job = Job::new(*position.board(), depth);
+    let chosen: Vec<Method> = if names == ["resampled"] {
+        job.resampling = Resampling::Always;
+        vec![Method::Guided]
+    } else {
+        names.iter().map(|name| name.parse()).collect::<Result<_, _>>()?
+    };
 
     let methods = if chosen.is_empty() { Method::ALL } else { &chosen };
     let mut scores = vec![Score::default(); methods.len()];
@@ -27,10 +35,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     for seed in 1..=seeds {
         for (&method, score) in methods.iter().zip(&mut scores) {
             let settings = Settings { design: method.into(), limits, seed, ..Settings::default() };
-            score.add(
-                &estimate(position.board(), depth, &settings, &AtomicBool::new(false), |_| ())?,
-                truth,
-            );
+            score.add(&job.run(&settings, &AtomicBool::new(false), |_| ())?, truth);
             if seed % REPORT_EVERY == 0 || seed == seeds {
                 println!("{seed:5}  {method:10}  {}", score.row(seed as f64));
             }

@@ -14,8 +14,8 @@ pub struct Depth(u32);
 pub struct DepthError(String);
 
 impl Depth {
-    /// The greatest depth: 100 plies.
-    pub const MAX: Self = Self(100);
+    /// The greatest depth: 500 plies.
+    pub const MAX: Self = Self(500);
 
     /// The depth of this many `plies`.
     pub fn new(plies: u32) -> Result<Self, DepthError> {

@@ -6,7 +6,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use plyometer_movegen::{Board, Position, Variant};
 use plyometer_perft::Depth;
 use plyometer_perft::estimate::{
-    Allocation, Design, Error, Estimate, Limits, Method, Settings, Warning, estimate, merge,
+    Allocation, Design, Error, Estimate, Job, Limits, Method, Resampling, Settings, Warning,
+    estimate, merge,
 };
 
 const START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq -";
@@ -38,21 +39,79 @@ fn assert_near(found: &Estimate, truth: f64, context: impl std::fmt::Debug) {
     assert!((found.value - truth).abs() < 4.0 * found.std_error, "{context:?}: {found}");
 }
 
+/// Checks the runs of many seeds for bias, and their error bars against their scatter.
+#[track_caller]
+fn assert_honest(runs: &[Estimate], truth: f64, context: impl std::fmt::Debug) {
+    let seeds = runs.len() as f64;
+    let mean = |of: &dyn Fn(&Estimate) -> f64| runs.iter().map(of).sum::<f64>() / seeds;
+    let bias = mean(&|found| found.value - truth);
+    let variance = mean(&|found| (found.value - truth).powi(2));
+    let claimed = mean(&|found| found.std_error.powi(2));
+    let covered = mean(&|found| (found.low..found.high).contains(&truth).into());
+    assert!(bias.abs() < 3.5 * (claimed / seeds).sqrt(), "{context:?}: bias {bias}");
+    assert!((0.6..1.6).contains(&(variance / claimed)), "{context:?}: {variance} for {claimed}");
+    assert!(covered >= 0.88, "{context:?} covers {covered}");
+}
+
+fn run_job(fen: &str, depth: u32, adjust: impl Fn(&mut Job), settings: &Settings) -> Estimate {
+    let mut job = Job::new(board(fen), Depth::new(depth).unwrap());
+    adjust(&mut job);
+    job.run(settings, &AtomicBool::new(false), |_| ()).unwrap()
+}
+
 #[test]
 fn every_method_is_unbiased_with_honest_intervals() {
-    const SEEDS: u32 = 100;
     for &method in Method::ALL {
-        let runs = (1..=SEEDS).map(|seed| run(KIWIPETE, 6, &sampling(method, 1500, seed.into())));
-        let runs: Vec<Estimate> = runs.collect();
-        let mean =
-            |of: &dyn Fn(&Estimate) -> f64| runs.iter().map(of).sum::<f64>() / f64::from(SEEDS);
-        let bias = mean(&|found| found.value - KIWIPETE_6);
-        let variance = mean(&|found| (found.value - KIWIPETE_6).powi(2));
-        let claimed = mean(&|found| found.std_error.powi(2));
-        let covered = mean(&|found| (found.low..found.high).contains(&KIWIPETE_6).into());
-        assert!(bias.abs() < 3.5 * (claimed / f64::from(SEEDS)).sqrt(), "{method}: bias {bias}");
-        assert!((0.6..1.6).contains(&(variance / claimed)), "{method}: {variance} for {claimed}");
-        assert!(covered >= 0.88, "{method} covers {covered}");
+        let runs = (1..=100).map(|seed| run(KIWIPETE, 6, &sampling(method, 1500, seed)));
+        assert_honest(&Vec::from_iter(runs), KIWIPETE_6, method);
+    }
+}
+
+#[test]
+fn resampling_is_unbiased_with_honest_intervals() {
+    let (always, design) = (
+        |job: &mut Job| job.resampling = Resampling::Always,
+        Design { full_plies: Some(0), ..Design::default() },
+    );
+    let runs = (1..=100).map(|seed| run_job(PROMOTIONS, 7, always, &sampling(design, 3000, seed)));
+    assert_honest(&Vec::from_iter(runs), 1_482_218_224.0, "always");
+}
+
+#[test]
+fn resampling_tames_a_deep_tree_on_any_number_of_threads() {
+    let deep = |resampling, threads| {
+        let threads = NonZeroUsize::new(threads).unwrap();
+        let settings = Settings { threads, ..sampling(Method::Guided, 6000, 1) };
+        run_job(START, 80, |job| job.resampling = resampling, &settings)
+    };
+    let (resampled, alone) = (deep(Resampling::Auto, 1), deep(Resampling::Never, 1));
+    assert_near(&resampled, 1.8e124, "depth 80");
+    assert!(resampled.relative_error() < alone.relative_error().min(0.2), "{resampled}\n{alone}");
+    assert_eq!(resampled.value, deep(Resampling::Auto, 3).value);
+}
+
+#[test]
+fn every_method_divides() {
+    let mates_at_once = "r1bqkb1r/pppp1ppp/2n2n2/4p2Q/2B1P3/8/PPPP1PPP/RNB1K1NR w KQkq -";
+    let (depth, stop) = (Depth::new(6).unwrap(), AtomicBool::new(false));
+    let counts =
+        plyometer_perft::exact::divide(&board(mates_at_once), depth, &Default::default(), &stop)
+            .unwrap();
+    for &method in Method::ALL {
+        let found =
+            run_job(mates_at_once, 6, |job| job.divide = true, &sampling(method, 30_000, 1));
+        assert_eq!(found.divide.len(), counts.len());
+        for (mv, part) in &found.divide {
+            match counts.iter().find(|count| count.0 == *mv).unwrap().1 {
+                0 => assert_eq!(part.exact, Some(0)),
+                leaves => assert!(
+                    (part.value - leaves as f64).abs() <= 5.0 * part.std_error,
+                    "{method} {mv:?}: {part}"
+                ),
+            }
+        }
+        let sum: f64 = found.divide.iter().map(|(_, part)| part.value).sum();
+        assert!((sum / found.value - 1.0).abs() < 1e-12, "{method}");
     }
 }
 

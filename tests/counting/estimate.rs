@@ -89,6 +89,47 @@ fn merge_takes_each_shard_of_one_job_once() {
 }
 
 #[test]
+fn divided_shards_merge_to_each_move_s_count_and_share() {
+    let (folder, position) =
+        (Folder::new(), "8 --divide --chess960 --fen \"4k2r/pp6/8/8/8/8/PP6/4K2R w Kk -\"");
+    let counted = folder.json(&format!("perft {position} --hash 16"));
+    for shard in 1..=2 {
+        let line =
+            format!("estimate {position} --samples 2e4 --seed 1 --shard {shard}/2 --state {shard}");
+        folder.json(&line);
+    }
+    let merged = folder.json("merge 1 2");
+    let leaves = |text: &Value| text.as_str().unwrap().parse::<f64>().unwrap();
+    let (moves, all) = (counted["divide"].as_object().unwrap(), leaves(&counted["nodes"]));
+    assert!(
+        moves.contains_key("e1h1") && moves.keys().eq(merged["divide"].as_object().unwrap().keys())
+    );
+    for (name, count) in moves {
+        let [estimate, error, share, share_error] =
+            ["estimate", "std_error", "share", "share_error"]
+                .map(|field| merged["divide"][name][field].as_f64().unwrap());
+        assert!((estimate - leaves(count)).abs() < 4.5 * error, "{name}");
+        assert!((share - leaves(count) / all).abs() < 4.5 * share_error, "{name}");
+        assert!(share_error < 0.02 * share, "{name}");
+    }
+    let text = folder.run("merge 1 2").stdout;
+    assert!(text.starts_with("move ") && text.contains("\ne1h1 "), "{text}");
+    let undivided = position.replace("--divide", "--shard 1/2 --state 1");
+    folder.run(&format!("estimate {undivided}")).assert_refused("divide was true");
+}
+
+#[test]
+fn a_count_beyond_any_float_is_written_as_a_logarithm() {
+    let (folder, line) = (Folder::new(), "estimate 250 --samples 200 --seed 1 --state deep");
+    let found = folder.json(&format!("{line} --html page"));
+    let digits = found["log10_estimate"].as_f64().unwrap();
+    assert!(found["estimate"].is_null() && (350.0..450.0).contains(&digits), "{found}");
+    let text = folder.run("merge deep").with_status(0).stdout;
+    assert!(text.lines().next().unwrap().ends_with(&format!("e{}", digits.floor())), "{text}");
+    assert!(!String::from_utf8(folder.read("page")).unwrap().contains("NaN"));
+}
+
+#[test]
 fn compare_runs_every_method_and_draws_them() {
     let folder = Folder::new();
     let found = folder.json("estimate 7 --compare --seconds 0.05 --seed 1 --html report.html");
@@ -104,7 +145,10 @@ fn compare_runs_every_method_and_draws_them() {
 #[test]
 fn bad_flags_are_refused_with_the_cause() {
     for (flags, cause) in [
-        ("101", "not a depth from 0 to 100"),
+        ("501", "not a depth from 0 to 500"),
+        ("101 --method walk", "no deeper than 100 plies"),
+        ("9 --method tree --resample always", "the tree method cannot resample"),
+        ("9 --compare --divide", "cannot be used with"),
         ("9 --seconds NaN", "seconds above 0"),
         ("9 --samples 1", "whole number from 2"),
         ("9 --precision 5", "a percentage with %"),

@@ -44,7 +44,7 @@ fn statistics_have_a_row_for_each_ply() {
 
 #[test]
 fn bad_input_is_refused_with_its_cause() {
-    run("perft 101").assert_refused("from 0 to 100");
+    run("perft 501").assert_refused("from 0 to 500");
     run("perft 3 --fen '4k3/8/8/8/8/8/8/8 w'").assert_refused("White has no king");
     run("perft 3 --moves 'e2e4 e2e4'")
         .assert_refused("move 2 of the list: the move e2e4 is illegal");

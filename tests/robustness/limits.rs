@@ -37,13 +37,13 @@ fn flags_out_of_range() {
     folder.write("played", include_bytes!("../engine/format-1.games"));
     let engines = "-engine cmd=a ".repeat(257);
     for (arguments, cause) in [
-        ("perft 101", "from 0 to 100"),
+        ("perft 501", "from 0 to 500"),
         ("perft 1 --threads 1025", "1..=1024"),
         ("perft 1 --hash 33554433", "0..=33554432"),
         ("perft 1 --shard 1/1000001", "N <= 1000000"),
         ("perft-diff 1 --engine a --random 1000001", "1..=1000000"),
         ("perft-diff 1 --engine a --timeout 1e10", "up to 1e9"),
-        ("estimate 101", "from 0 to 100"),
+        ("estimate 501", "from 0 to 500"),
         ("estimate 9 --samples 2e15", "from 2 to 1e15"),
         ("estimate 9 --exact-tail 4", "1 to 3 plies"),
         ("estimate 9 --method walk --check-weight 101", "from 0.01 to 100"),
@@ -146,7 +146,7 @@ fn a_table_too_large_for_memory() {
         ("setoption name Threads value 1025", "from 1 to 1024"),
         ("setoption name Threads value 1024", "Threads is unchanged: "),
         ("setoption name MultiPV value 501", "from 1 to 500"),
-        ("go perft 101", "from 0 to 100"),
+        ("go perft 501", "from 0 to 500"),
         (&"x".repeat(3 << 20), "longer than"),
     ] {
         folder.write("commands", format!("{commands}\ngo depth 3\n"));

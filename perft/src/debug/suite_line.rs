@@ -187,6 +187,6 @@ mod tests {
         assert_eq!(counts(";D1").unwrap_err(), "`D1` has no count");
         assert_eq!(counts(";D1 1e3").unwrap_err(), "`1e3` is no count");
         assert_eq!(counts(";D1 1 066").unwrap_err(), "`066` follows a count without a semicolon");
-        assert_eq!(counts(";D999 1").unwrap_err(), "`999` is not a depth from 0 to 100");
+        assert_eq!(counts(";D999 1").unwrap_err(), "`999` is not a depth from 0 to 500");
     }
 }

@@ -5,31 +5,41 @@ const BIN_SHIFT: u32 = 49;
 const BINS: usize = 1 << (63 - BIN_SHIFT);
 
 /// Counts samples by size, at the cost of a shift each.
-pub struct Histogram(Vec<u32>);
+pub struct Histogram {
+    counts: Vec<u32>,
+    is_spoilt: bool,
+}
 
 impl Histogram {
     pub fn new() -> Self {
-        Self(vec![0; BINS])
+        Self { counts: vec![0; BINS], is_spoilt: false }
     }
 
     #[inline]
     pub fn add(&mut self, sample: f64, count: u16) {
-        self.0[(sample.to_bits() >> BIN_SHIFT) as usize % BINS] += u32::from(count);
+        self.counts[(sample.to_bits() >> BIN_SHIFT) as usize % BINS] += u32::from(count);
+    }
+
+    /// Notes that some samples are not estimates each by itself, or are too large for a float.
+    pub fn spoil(&mut self) {
+        self.is_spoilt = true;
     }
 
     pub fn join(mut self, other: Self) -> Self {
-        self.0.iter_mut().zip(other.0).for_each(|(sum, count)| *sum += count);
-        self
+        self.counts.iter_mut().zip(other.counts).for_each(|(sum, count)| *sum += count);
+        Self { is_spoilt: self.is_spoilt || other.is_spoilt, ..self }
     }
 
     /// The distribution of `samples`, of which those that were never added are zero.
     pub fn finish(&self, samples: u64) -> Distribution {
-        let filled = (0..).zip(&self.0).skip(1).filter(|&(_, &count)| count > 0);
-        Distribution { bins: filled.map(|(bin, &count)| (bin, count)).collect(), samples }
+        let bins = (0..).zip(self.counts.iter().copied()).skip(1);
+        let bins = bins.filter(|&(_, count)| count > 0 && !self.is_spoilt).collect();
+        Distribution { bins, samples }
     }
 }
 
-/// The samples of one round by size, each scaled to be an estimate of the whole tree.
+/// The samples of one round by size, each scaled to be an estimate of the whole tree. There
+/// are no bins if walks were resampled, or outgrew a float.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Distribution {
     bins: Vec<(u64, u32)>,

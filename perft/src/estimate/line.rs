@@ -1,20 +1,26 @@
 //! The full plies: every distinct board some plies down, laid along a line for systematic sampling.
 //!
 //! Unlike a [`Frontier`](crate::Frontier), the line carries the policy's probabilities down with
-//! the paths, and counts those in floating point, which no depth overflows.
+//! the paths, and counts those in floating point.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use plyometer_movegen::Board;
 use plyometer_movegen::cpu::Portable;
 
+use super::allocation::LEAST_WALKS;
 use super::choice::Policy;
 use super::random::{Comb, Stream};
+use super::round::{Cells, MAX_CELL_WALKS, even_part};
 use super::tail::hash;
-use super::walk::{Party, Walker};
+use super::walk::{Party, Route, Walker};
 
 /// The most boards in a ply before merging, which bounds the line's memory at about 200 MB.
 pub const MAX_BOARDS: u64 = 1 << 21;
+
+/// With these bounds no walk's first weight overflows, and no stratum vanishes from the line.
+pub const MAX_PLIES: u32 = 100;
+const LEAST_SHARE: f64 = 1e-30;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Stratum {
@@ -52,11 +58,11 @@ impl Line {
     ) -> Option<Self> {
         let mut strata = vec![Stratum { board: *root, paths: 1.0, share: 1.0 }];
         let mut plies = 0;
-        while plies < extent.plies
+        while plies < extent.plies.min(MAX_PLIES)
             && let Some(boards) = children(&strata, extent.boards.min(MAX_BOARDS), nodes)
         {
             *nodes += strata.len() as u64 * policy.generations();
-            strata = next_ply(&strata, policy, depth - plies, boards as usize, stop)?;
+            strata = next_ply(&strata, policy, depth - plies, boards as usize, nodes, stop)?;
             extent.boards -= boards;
             plies += 1;
         }
@@ -69,7 +75,7 @@ impl Line {
 
     /// Starts `walks` at equal spaces along part `cell` of the line's `cells` equal parts. Each
     /// walk's weight makes it an estimate of the whole tree, were its place on the line uniform.
-    pub fn start(
+    fn start(
         &self,
         (cell, cells): (usize, usize),
         walks: [u16; 2],
@@ -92,13 +98,50 @@ impl Line {
                     board,
                     weight: paths * length / share,
                     walks: [0; 2],
-                    tag: 0,
+                    prospect: 0.0,
                 });
             }
             if let Some(party) = parties.last_mut() {
                 party.walks[half] += 1;
             }
         }
+    }
+}
+
+/// Equal parts of the line, with equal numbers of walks.
+pub struct LineCells<'a> {
+    pub line: &'a Line,
+    /// From the line down.
+    pub route: Route<'a>,
+    pub walks: u64,
+    /// How many there are, unless the walks are very few or very many.
+    pub usual_count: u64,
+}
+
+impl Cells for LineCells<'_> {
+    fn count(&self) -> usize {
+        let most_walks = match self.route.policy {
+            // Resampling needs a crowd, and a larger one the further it goes.
+            Policy::Fitted(_) => MAX_CELL_WALKS.max(16 * u64::from(self.route.plies)),
+            _ => MAX_CELL_WALKS,
+        };
+        (self.walks / LEAST_WALKS).min(self.usual_count).max(self.walks.div_ceil(most_walks))
+            as usize
+    }
+
+    fn walks(&self, cell: usize) -> u64 {
+        even_part(self.walks, self.count() as u64, cell as u64)
+    }
+
+    fn start(
+        &self,
+        cell: usize,
+        walks: [u16; 2],
+        stream: &mut Stream,
+        parties: &mut Vec<Party>,
+    ) -> (Route<'_>, f64) {
+        self.line.start((cell, self.count()), walks, stream, parties);
+        (self.route, 1.0 / self.count() as f64)
     }
 }
 
@@ -116,6 +159,7 @@ fn next_ply(
     policy: &Policy,
     plies_left: u32,
     boards: usize,
+    nodes: &mut u64,
     stop: &AtomicBool,
 ) -> Option<Vec<Stratum>> {
     const FREE: u32 = u32::MAX;
@@ -131,7 +175,8 @@ fn next_ply(
         let is_fitted = matches!(policy, Policy::Fitted(_));
         let scale = if is_fitted { 1.0 } else { moves.iter().count() as f64 };
         for (mv, probability) in moves.iter() {
-            let (board, share) = (parent.board.after(mv), parent.share * probability * scale);
+            let (board, share) =
+                (parent.board.after(mv), (parent.share * probability * scale).max(LEAST_SHARE));
             let mut slot = hash(&board) & mask;
             while next.get(slots[slot] as usize).is_some_and(|found| found.board != board) {
                 slot = (slot + 1) & mask;
@@ -145,5 +190,6 @@ fn next_ply(
             stratum.share += share;
         }
     }
+    *nodes += walker.take_extra_generations();
     Some(next)
 }

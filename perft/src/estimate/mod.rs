@@ -20,12 +20,16 @@
 //! the mean of the two halves is its estimate, and their difference measures its error.
 
 mod allocation;
+mod arithmetic;
 mod choice;
 mod distribution;
+mod job;
+mod legal;
 mod line;
 mod method;
 mod model;
 mod random;
+mod resampling;
 mod result;
 mod round;
 mod run;
@@ -34,11 +38,15 @@ mod settings;
 mod state;
 mod tail;
 mod tally;
+mod top;
 mod tree;
 mod walk;
+mod weighed;
 
 pub use allocation::Allocation;
 pub use distribution::Distribution;
+pub use job::Job;
+pub use resampling::Resampling;
 pub use result::{Estimate, Warning};
 pub use run::estimate;
 pub use settings::{Design, Limits, Method, Settings};

@@ -1,5 +1,6 @@
 //! Random streams that are named by the work they serve, so that threads cannot reorder them.
 
+use rand::seq::SliceRandom;
 use rand::{Rng, RngCore, SeedableRng};
 use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
 
@@ -41,6 +42,10 @@ impl Stream {
         self.0.random()
     }
 
+    pub fn shuffle<T>(&mut self, items: &mut [T]) {
+        items.shuffle(&mut self.0);
+    }
+
     /// A comb over [0, 1): `count` equally spaced points from one random offset, in order.
     /// One of them, picked at random, is uniform.
     #[inline(always)]
@@ -62,6 +67,13 @@ impl Comb {
     fn peek(&self) -> f64 {
         let point = (self.offset + f64::from(self.taken)) * self.spacing;
         if self.taken < self.count { point } else { f64::INFINITY }
+    }
+
+    #[inline(always)]
+    pub fn take(&mut self) -> f64 {
+        let point = self.peek();
+        self.taken += 1;
+        point
     }
 
     /// Takes the lowest point of two combs, and says whose it was.

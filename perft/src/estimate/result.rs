@@ -3,6 +3,8 @@
 use std::fmt;
 use std::time::Duration;
 
+use plyometer_movegen::Move;
+
 use super::Distribution;
 
 /// An estimate of a tree's leaves. It displays as one line.
@@ -17,6 +19,9 @@ pub struct Estimate {
     pub low: f64,
     /// The upper end of the 95% interval.
     pub high: f64,
+    /// Those four are in units of ten to this. It is 0 unless there are over 10³⁰⁰ leaves, which
+    /// takes more than 100 plies.
+    pub exponent: u32,
     /// The true count, if the tree was small enough to count.
     pub exact: Option<u128>,
     /// The walks that the estimate rests on.
@@ -33,6 +38,9 @@ pub struct Estimate {
     pub missed_precision: Option<f64>,
     /// The samples of the largest round that this process made.
     pub distribution: Distribution,
+    /// For a [`Job`](super::Job) that divides, the estimate below each first move. Their errors are
+    /// independent.
+    pub divide: Vec<(Move, Estimate)>,
 }
 
 /// A reason to distrust an error bar.
@@ -69,6 +77,7 @@ impl Estimate {
             std_error: 0.0,
             low: value,
             high: value,
+            exponent: 0,
             exact: Some(leaves),
             samples: 0,
             nodes,
@@ -77,6 +86,7 @@ impl Estimate {
             complete: true,
             missed_precision: None,
             distribution: Distribution::default(),
+            divide: Vec::new(),
         }
     }
 
@@ -101,6 +111,18 @@ impl Estimate {
         let orders = self.value.log10().floor() - self.std_error.log10().floor();
         ((orders + 1.0) as usize).clamp(1, 15)
     }
+
+    /// A `number` in the units of [`value`](Self::value), in scientific notation.
+    pub fn scientific(&self, number: f64, decimals: usize) -> String {
+        let text = format!("{number:.decimals$e}");
+        let parts = text
+            .split_once('e')
+            .and_then(|(digits, power)| Some((digits, power.parse::<i64>().ok()?)));
+        match parts.filter(|_| number != 0.0) {
+            Some((digits, power)) => format!("{digits}e{}", power + i64::from(self.exponent)),
+            None => text,
+        }
+    }
 }
 
 impl fmt::Display for Estimate {
@@ -112,10 +134,13 @@ impl fmt::Display for Estimate {
         let (decimals, percent) = (self.decimals(), 100.0 * self.relative_error());
         let percent_decimals = ((1.0 - percent.log10().floor()) as usize).min(12);
         let percent_decimals = if percent > 0.0 { percent_decimals } else { 0 };
+        let [value, low, high] =
+            [value, low, high].map(|number| self.scientific(*number, decimals));
+        let std_error = self.scientific(*std_error, 1);
         write!(
             f,
-            "{value:.decimals$e} +/- {std_error:.1e} ({percent:.percent_decimals$}%), \
-             95% in [{low:.decimals$e}, {high:.decimals$e}], {samples} samples, {nodes} nodes, \
+            "{value} +/- {std_error} ({percent:.percent_decimals$}%), \
+             95% in [{low}, {high}], {samples} samples, {nodes} nodes, \
              {:.2} s, error*sqrt(nodes) {:.2}",
             self.time.as_secs_f64(),
             self.error_root_nodes(),

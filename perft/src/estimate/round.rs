@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::distribution::Histogram;
 use super::random::{Seed, Stream};
-use super::walk::{Party, Route, Walker};
+use super::walk::{Journey, Party, Route, Walker};
 
 /// The most walks that a cell is planned to have, so that they stay in the processor's cache.
 pub const MAX_CELL_WALKS: u64 = 512;
@@ -40,6 +40,8 @@ pub struct Finding {
     pub halves: [f64; 2],
     /// The standard deviation of the walks, as estimates of the cell's leaves.
     pub deviation: f64,
+    /// Those three are in units of ten to this.
+    pub exponent: u32,
     pub walks: u64,
     pub nodes: u64,
 }
@@ -64,13 +66,20 @@ pub struct Watch<'a> {
     pub deadline: Option<Instant>,
 }
 
-/// Each cell's finding and the sizes of all walks, or nothing if the round was stopped.
-pub fn sample(cells: &dyn Cells, seed: Seed, watch: Watch) -> Option<(Vec<Finding>, Histogram)> {
-    let planned: u64 = (0..cells.count()).map(|cell| cells.walks(cell)).sum();
+/// For each of the tree's `parts` its cells' findings, and the sizes of all walks. Returns nothing if
+/// the round was stopped.
+pub fn sample(
+    parts: &[&dyn Cells],
+    seed: Seed,
+    watch: Watch,
+) -> Option<(Vec<Vec<Finding>>, Histogram)> {
+    let all = parts.iter().flat_map(|&cells| (0..cells.count()).map(move |cell| (cells, cell)));
+    let all = Vec::from_iter(all);
+    let planned: u64 = all.iter().map(|&(cells, cell)| cells.walks(cell)).sum();
     let pace = watch.deadline.map(|deadline| Pace::new(deadline, planned));
     let desks: Vec<Mutex<Option<(Walker, Histogram)>>> =
         (0..rayon::current_num_threads()).map(|_| Mutex::default()).collect();
-    let visit = |cell: usize| {
+    let visit = |(number, (cells, cell)): (usize, (&dyn Cells, usize))| {
         if watch.stop.load(Relaxed) {
             return None;
         }
@@ -80,23 +89,28 @@ pub fn sample(cells: &dyn Cells, seed: Seed, watch: Watch) -> Option<(Vec<Findin
         let walks = pace.as_ref().map_or(wanted, |pace| pace.allow(wanted));
         let halves = [walks / 2, walks - walks / 2].map(|half| half as u16);
 
-        let mut stream = seed.branch(cell as u64).stream();
+        let mut stream = seed.branch(number as u64).stream();
         walker.parties.clear();
         let (route, factor) = cells.start(cell, halves, &mut stream, &mut walker.parties);
-        let nodes = walker.walk(route, &mut stream);
+        let journey = walker.walk(route, halves, &mut stream, watch.stop)?;
 
+        if journey.is_resampled || journey.exponent > 0 {
+            histogram.spoil();
+        }
         let to_whole_tree = factor * planned as f64 / wanted as f64;
         for party in &walker.parties {
             histogram.add(party.weight * to_whole_tree, party.walks[0] + party.walks[1]);
         }
-        Some(summarise(&walker.parties, halves, factor, nodes))
+        Some(summarise(&walker.parties, halves, factor, journey))
     };
-    let findings = (0..cells.count()).into_par_iter().map(visit).collect::<Option<_>>()?;
+    let findings: Vec<_> = all.into_par_iter().enumerate().map(visit).collect::<Option<_>>()?;
+    let mut findings = findings.into_iter();
+    let by_part = parts.iter().map(|cells| findings.by_ref().take(cells.count()).collect());
     let histograms = desks.into_iter().filter_map(Mutex::into_inner).map(|desk| desk.1);
-    Some((findings, histograms.reduce(Histogram::join).unwrap_or_else(Histogram::new)))
+    Some((by_part.collect(), histograms.reduce(Histogram::join).unwrap_or_else(Histogram::new)))
 }
 
-fn summarise(parties: &[Party], halves: [u16; 2], factor: f64, nodes: u64) -> Finding {
+fn summarise(parties: &[Party], halves: [u16; 2], factor: f64, journey: Journey) -> Finding {
     let sum = |half: usize| -> f64 {
         parties.iter().map(|party| party.weight * f64::from(party.walks[half])).sum()
     };
@@ -112,7 +126,8 @@ fn summarise(parties: &[Party], halves: [u16; 2], factor: f64, nodes: u64) -> Fi
         halves: [0, 1].map(|half| factor * sums[half] / f64::from(halves[half])),
         deviation: factor * mean * variance.sqrt(),
         walks: walks as u64,
-        nodes,
+        exponent: journey.exponent,
+        nodes: journey.nodes,
     }
 }
 

@@ -3,10 +3,8 @@
 
 use std::time::Duration;
 
-use plyometer_files::Shard;
-
-use super::Limits;
 use super::tally::Tally;
+use super::{Limits, Settings};
 
 /// Each round is about this many times the last, until the largest size is reached.
 const GROWTH: u64 = 8;
@@ -18,6 +16,10 @@ const PROBE_WALKS: u64 = 1 << 14;
 const FIRST_WALKS: u64 = 1 << 16;
 /// The plies walked in the largest round: an eighth of the run so far, but within these bounds.
 const LARGEST_PLIES: (u64, u64) = (1 << 27, 1 << 31);
+/// A model learns from this many times the square root of the walks that it will guide.
+const PRACTICE: u64 = 100;
+/// The most plies that a model learns from. More would add little.
+const MOST_PRACTICE_PLIES: u64 = 1 << 25;
 /// The share of a time limit that is not worth another round.
 const TIME_SLACK: f64 = 0.05;
 /// How many more samples to take than a precision seems to need, to spare one more round.
@@ -29,6 +31,8 @@ pub struct Plan {
     pub walks: u64,
     /// The walks that whatever is prepared for this round can expect to serve.
     pub horizon: u64,
+    /// The walks that a model may take to learn from.
+    pub practice: u64,
     /// Whether the round should use up the time that is left, and no more.
     pub is_paced: bool,
 }
@@ -36,16 +40,17 @@ pub struct Plan {
 pub struct Schedule {
     limits: Limits,
     depth: u64,
+    threads: u64,
 }
 
 impl Schedule {
-    pub fn new(job: Limits, shard: Shard, depth: u32) -> Self {
+    pub fn new(Settings { limits: job, shard, threads, .. }: &Settings, depth: u32) -> Self {
         let limits = Limits {
             time: job.time,
             samples: job.samples.map(|samples| shard.share_of(samples)),
             precision: job.precision.map(|precision| precision * f64::from(shard.count()).sqrt()),
         };
-        Self { limits, depth: depth.max(1).into() }
+        Self { limits, depth: depth.max(1).into(), threads: threads.get() as u64 }
     }
 
     /// The precision that this shard needs.
@@ -80,9 +85,14 @@ impl Schedule {
             left.map_or(done.samples.saturating_mul(2), |left| left.saturating_add(done.samples));
         // A paced round may stretch by half, which must not break a limit on samples.
         let has_room = by_samples.is_none_or(|samples| samples / 2 > walks);
+        let horizon = if walks == full { whole_run.max(walks) } else { walks };
+        // Half of a fit runs on one thread, which a time limit must allow for.
+        let slowness = if by_time.is_some() { self.threads + 1 } else { 2 };
+        let practice = 2 * (horizon / 4).min(PRACTICE * horizon.isqrt()) / slowness;
         Some(Plan {
             walks: walks.max(2),
-            horizon: if walks == full { whole_run.max(walks) } else { walks },
+            horizon,
+            practice: practice.min(MOST_PRACTICE_PLIES / self.depth),
             is_paced: speed.is_some() && by_time == Some(walks) && has_room,
         })
     }

@@ -86,8 +86,8 @@ pub struct Design {
     pub capture_weight: Option<f32>,
     /// Whether walks come in pairs that draw u and 1 − u.
     pub antithetic: bool,
-    /// The last plies of each walk that are counted exactly, from 1 to 3. Longer tails than the
-    /// usual 1 are cached.
+    /// The last plies of each walk that are counted exactly, from 1 to 3. By default 2 for
+    /// [`Method::Guided`], and otherwise 1.
     pub exact_tail: Option<u32>,
 }
 
@@ -99,7 +99,7 @@ impl From<Method> for Design {
 
 impl Design {
     pub(super) fn tail_plies(&self) -> u32 {
-        self.exact_tail.unwrap_or(1)
+        self.exact_tail.unwrap_or(if self.method == Method::Guided { 2 } else { 1 })
     }
 
     fn fault(&self) -> Option<String> {

@@ -13,6 +13,19 @@ const TRUSTED_CELLS: f64 = 20.0;
 /// Beyond this many degrees of freedom, Student's t is normal to three places.
 const NORMAL_FREEDOM: f64 = 5000.0;
 
+/// A result is scaled by a power of ten only beyond this.
+const LARGEST_PLAIN_EXPONENT: f64 = 300.0;
+
+/// `value` in units that are ten to these `powers` times as large.
+pub fn shifted(value: f64, powers: u32) -> f64 {
+    value / ten_to(powers)
+}
+
+/// The same on every platform, unlike `powi`.
+fn ten_to(power: u32) -> f64 {
+    (0..power.min(f64::MAX_10_EXP as u32 + 1)).fold(1.0, |product, _| product * 10.0)
+}
+
 /// Sums of powers of the cells' errors, in units of the largest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Errors {
@@ -59,6 +72,9 @@ pub struct Tally {
     weight: f64,
     value: f64,
     errors: Errors,
+    /// Those two are in units of ten to this.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    exponent: u32,
     cells: u64,
     pub rounds: u64,
     pub samples: u64,
@@ -66,13 +82,20 @@ pub struct Tally {
     pub time: Duration,
 }
 
+fn is_zero(exponent: &u32) -> bool {
+    *exponent == 0
+}
+
 impl Tally {
     pub fn of_round(findings: &[Finding], weight: f64) -> Self {
-        let errors = findings.iter().map(|finding| Errors::of(finding.error()));
+        let exponent = findings.iter().map(|finding| finding.exponent).max().unwrap_or(0);
+        let unit = |finding: &Finding| shifted(1.0, exponent - finding.exponent);
+        let errors = findings.iter().map(|finding| Errors::of(finding.error() * unit(finding)));
         Self {
             weight,
-            value: findings.iter().map(Finding::mean).sum(),
+            value: findings.iter().map(|finding| finding.mean() * unit(finding)).sum(),
             errors: errors.fold(Errors::default(), Errors::join),
+            exponent,
             cells: findings.len() as u64,
             rounds: 1,
             samples: findings.iter().map(|finding| finding.walks).sum(),
@@ -82,12 +105,15 @@ impl Tally {
     }
 
     pub fn join(self, other: Self) -> Self {
-        let weight = self.weight + other.weight;
+        let (weight, exponent) = (self.weight + other.weight, self.exponent.max(other.exponent));
         let share = if other.weight > 0.0 { other.weight / weight } else { 0.0 };
+        let ours = shifted(1.0 - share, exponent - self.exponent);
+        let theirs = shifted(share, exponent - other.exponent);
         Self {
             weight,
-            value: self.value * (1.0 - share) + other.value * share,
-            errors: self.errors.scaled(1.0 - share).join(other.errors.scaled(share)),
+            value: self.value * ours + other.value * theirs,
+            errors: self.errors.scaled(ours).join(other.errors.scaled(theirs)),
+            exponent,
             cells: self.cells.saturating_add(other.cells),
             rounds: self.rounds.saturating_add(other.rounds),
             samples: self.samples.saturating_add(other.samples),
@@ -114,18 +140,24 @@ impl Tally {
         }
     }
 
-    pub fn estimate(&self, distribution: Distribution) -> Estimate {
+    pub fn estimate(&self) -> Estimate {
         // Satterthwaite's rule. The fourth power of a normal error averages 3 variances squared.
         let freedom = (3.0 * self.errors.effective_cells()).min(self.cells as f64);
         let student = StudentsT::new(0.0, 1.0, freedom.clamp(1.0, NORMAL_FREEDOM));
-        let std_error = self.errors.std_error();
+        let fits = self.value.log10() + f64::from(self.exponent) < LARGEST_PLAIN_EXPONENT;
+        let (unit, exponent) = match fits && self.value > 0.0 {
+            true => (ten_to(self.exponent), 0),
+            false => (1.0, if fits { 0 } else { self.exponent }),
+        };
+        let (value, std_error) = (self.value * unit, self.errors.std_error() * unit);
         let margin =
             student.map_or(f64::INFINITY, |student| student.inverse_cdf(0.975)) * std_error;
         Estimate {
-            value: self.value,
+            value,
             std_error,
-            low: (self.value - margin).max(0.0),
-            high: self.value + margin,
+            low: (value - margin).max(0.0),
+            high: value + margin,
+            exponent,
             exact: None,
             samples: self.samples,
             nodes: self.nodes,
@@ -133,8 +165,26 @@ impl Tally {
             warning: self.warning(),
             complete: false,
             missed_precision: None,
-            distribution,
+            distribution: Distribution::default(),
+            divide: Vec::new(),
         }
+    }
+}
+
+/// The tally of the whole tree and, if it is divided, of each first move.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Tallies {
+    #[serde(flatten)]
+    pub whole: Tally,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub moves: Vec<Tally>,
+}
+
+impl Tallies {
+    pub fn join(mut self, other: &Self) -> Self {
+        self.moves.resize(self.moves.len().max(other.moves.len()), Tally::default());
+        self.moves.iter_mut().zip(&other.moves).for_each(|(sum, tally)| *sum = sum.join(*tally));
+        Self { whole: self.whole.join(other.whole), ..self }
     }
 }
 
@@ -143,7 +193,7 @@ mod tests {
     use super::*;
 
     fn round(halves: &[[f64; 2]], weight: f64) -> Tally {
-        let finding = |&halves| Finding { halves, deviation: 0.0, walks: 2, nodes: 0 };
+        let finding = |&halves| Finding { halves, deviation: 0.0, exponent: 0, walks: 2, nodes: 0 };
         Tally::of_round(&halves.iter().map(finding).collect::<Vec<_>>(), weight)
     }
 
@@ -152,9 +202,23 @@ mod tests {
         let unit = 1e200;
         let first = round(&[[10.0 * unit, 4.0 * unit], [unit, 9.0 * unit]], 3.0);
         let second = round(&[[0.0, 40.0 * unit]], 1.0);
-        let joined = Tally::default().join(first).join(second).estimate(Distribution::default());
+        let joined = Tally::default().join(first).join(second).estimate();
         assert!((joined.value / unit - (0.75 * 12.0 + 0.25 * 20.0)).abs() < 1e-12);
         assert!((joined.std_error / unit - f64::hypot(0.75 * 5.0, 0.25 * 20.0)).abs() < 1e-12);
+    }
+
+    #[test]
+    fn cells_and_rounds_join_across_exponents() {
+        let cell =
+            |halves, exponent| Finding { halves, deviation: 0.0, exponent, walks: 2, nodes: 0 };
+        for (base, unit, exponent) in [(0, 1e200, 0), (300, 1e100, 400)] {
+            let cells = [cell([1e200, 7e200], base), cell([2e100, 10e100], base + 100)];
+            let second = Tally::of_round(&[cell([20e200; 2], base)], 1.0);
+            let joined = second.join(Tally::of_round(&cells, 1.0)).estimate();
+            assert_eq!(joined.exponent, exponent);
+            assert!((joined.value / unit - 15.0).abs() < 1e-12, "{joined}");
+            assert!((joined.std_error / unit - 2.5).abs() < 1e-12, "{joined}");
+        }
     }
 
     #[test]

@@ -49,6 +49,8 @@ impl Leaf {
 pub struct Tree {
     leaves: Vec<Leaf>,
     allocation: Allocation,
+    /// The cells of the round in hand.
+    allotments: Vec<Allotment>,
 }
 
 impl Tree {
@@ -61,7 +63,7 @@ impl Tree {
             guide: Moments { mean: stratum.paths, deviation: stratum.paths },
             evidence: 0.0,
         });
-        Self { leaves: leaves.collect(), allocation }
+        Self { leaves: leaves.collect(), allocation, allotments: Vec::new() }
     }
 
     pub fn leaves(&self) -> u64 {
@@ -106,7 +108,7 @@ impl Tree {
     }
 
     /// Freezes the allocation of a round.
-    pub fn freeze(&self, walks: u64) -> Vec<Allotment> {
+    pub fn freeze(&mut self, walks: u64) {
         let largest = (walks / LEAST_CELLS).clamp(4, MAX_CELL_WALKS);
         let allot = |(leaf, share): (usize, u64)| {
             let parts = share.div_ceil(largest);
@@ -116,12 +118,12 @@ impl Tree {
                 walks: even_part(share, parts, part),
             })
         };
-        self.shares(walks).into_iter().enumerate().flat_map(allot).collect()
+        self.allotments = self.shares(walks).into_iter().enumerate().flat_map(allot).collect();
     }
 
     /// Lets the guides catch up with a finished round.
-    pub fn learn(&mut self, allotments: &[Allotment], findings: &[Finding]) {
-        for (allotment, finding) in allotments.iter().zip(findings) {
+    pub fn learn(&mut self, findings: &[Finding]) {
+        for (allotment, finding) in self.allotments.iter().zip(findings) {
             let parts = allotment.parts as f64;
             let seen =
                 Moments { mean: finding.mean() * parts, deviation: finding.deviation * parts };
@@ -131,7 +133,7 @@ impl Tree {
 }
 
 /// One of the equal `parts` of a leaf's walks.
-pub struct Allotment {
+struct Allotment {
     leaf: usize,
     parts: u64,
     walks: u64,
@@ -139,18 +141,17 @@ pub struct Allotment {
 
 pub struct TreeCells<'a> {
     pub tree: &'a Tree,
-    pub allotments: &'a [Allotment],
     /// The route below every leaf, but for its length.
     pub route: Route<'a>,
 }
 
 impl Cells for TreeCells<'_> {
     fn count(&self) -> usize {
-        self.allotments.len()
+        self.tree.allotments.len()
     }
 
     fn walks(&self, cell: usize) -> u64 {
-        self.allotments[cell].walks
+        self.tree.allotments[cell].walks
     }
 
     fn start(
@@ -160,9 +161,9 @@ impl Cells for TreeCells<'_> {
         _: &mut Stream,
         parties: &mut Vec<Party>,
     ) -> (Route<'_>, f64) {
-        let allotment = &self.allotments[cell];
+        let allotment = &self.tree.allotments[cell];
         let leaf = &self.tree.leaves[allotment.leaf];
-        parties.push(Party { board: leaf.board, weight: leaf.paths, walks, tag: 0 });
+        parties.push(Party { board: leaf.board, weight: leaf.paths, walks, prospect: 0.0 });
         (Route { plies: leaf.plies_left, ..self.route }, 1.0 / allotment.parts as f64)
     }
 }

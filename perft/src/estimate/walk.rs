@@ -2,13 +2,23 @@
 //! which suits the branch predictor, and one ply's model stays in the cache.
 
 use std::mem;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use plyometer_movegen::cpu::{Cpu, Path};
 use plyometer_movegen::{Board, with_cpu};
 
-use super::choice::{Choices, LegalMoves, Policy, WeighedMoves};
+use super::Resampling;
+use super::choice::{Choice, Choices, Policy};
+use super::legal::LegalMoves;
 use super::random::{Comb, Stream};
 use super::tail::Tails;
+use super::tally::shifted;
+use super::weighed::WeighedMoves;
+
+/// Resampling, a step and the tail together multiply a weight by less than 10⁵⁰.
+const HEAVIEST: f64 = 1e240;
+/// The powers of ten that are then taken out of the weights.
+const RELIEF: u32 = 100;
 
 /// Walks that have so far played the same moves.
 #[derive(Clone, Copy, Debug)]
@@ -18,8 +28,8 @@ pub struct Party {
     pub weight: f64,
     /// How many walks belong to each of two independent halves.
     pub walks: [u16; 2],
-    /// The caller's mark, which the walks keep.
-    pub tag: u32,
+    /// As in [`Choice`], for the move that led here.
+    pub prospect: f32,
 }
 
 /// The layers that walks pass through.
@@ -33,6 +43,18 @@ pub struct Route<'a> {
     /// The last plies, which are counted.
     pub tail_plies: u32,
     pub antithetic: bool,
+    pub resampling: Resampling,
+}
+
+/// What came of [`Walker::walk`], besides the parties.
+#[derive(Clone, Copy, Default)]
+pub struct Journey {
+    /// The move generations that it cost.
+    pub nodes: u64,
+    /// The parties' weights are in units of ten to this.
+    pub exponent: u32,
+    /// Whether the walks have ceased to be estimates each by itself.
+    pub is_resampled: bool,
 }
 
 /// One thread's working memory.
@@ -43,6 +65,8 @@ pub struct Walker {
     next: Vec<Party>,
     legal: Box<LegalMoves>,
     weighed: Box<WeighedMoves>,
+    /// What weighing has cost besides the policy's usual move generations.
+    extra_nodes: u64,
     tails: Tails,
     path: Path,
 }
@@ -54,30 +78,55 @@ impl Walker {
             next: Vec::new(),
             legal: Box::new(LegalMoves::new()),
             weighed: Box::new(WeighedMoves::new()),
-            tails: Tails::default(),
+            extra_nodes: 0,
+            tails: Tails::new(),
             path: Path::best(),
         }
     }
 
-    /// Takes the parties to the leaves, and returns the move generations that this cost.
-    pub fn walk(&mut self, route: Route, stream: &mut Stream) -> u64 {
-        let mut nodes = 0;
-        for ply in 0..route.plies.saturating_sub(route.tail_plies) {
+    /// Takes the parties, which are `walks` in all, to the leaves. Returns nothing if it is stopped.
+    pub fn walk(
+        &mut self,
+        route: Route,
+        walks: [u16; 2],
+        stream: &mut Stream,
+        stop: &AtomicBool,
+    ) -> Option<Journey> {
+        let (mut journey, walked) =
+            (Journey::default(), route.plies.saturating_sub(route.tail_plies));
+        for ply in 0..walked {
+            if stop.load(Ordering::Relaxed) {
+                return None;
+            }
             if ply == route.selective_plies {
                 self.disband();
             }
-            nodes += self.step(route, route.plies - ply, stream);
+            if ply > 0 && matches!(route.policy, Policy::Fitted(_)) {
+                journey.exponent += self.rescale();
+                journey.is_resampled |= route.resampling.apply(&mut self.parties, walks, stream);
+            }
+            journey.nodes += self.step(route, route.plies - ply, stream);
         }
-        let plies = route.plies.min(route.tail_plies);
-        with_cpu!(self.path, cpu => for party in &mut self.parties {
-            party.weight *= self.tails.count(cpu, &party.board, plies, &mut nodes) as f64;
-        });
-        nodes
+        let boards = Vec::from_iter(self.parties.iter().map(|party| party.board));
+        let counts = self.tails.count(&boards, route.plies - walked, &mut journey.nodes);
+        self.parties
+            .iter_mut()
+            .zip(counts)
+            .for_each(|(party, leaves)| party.weight *= leaves as f64);
+        Some(journey)
+    }
+
+    /// Keeps the weights from overflowing, and returns the powers of ten that it took out.
+    fn rescale(&mut self) -> u32 {
+        if self.parties.iter().all(|party| party.weight < HEAVIEST) {
+            return 0;
+        }
+        self.parties.iter_mut().for_each(|party| party.weight = shifted(party.weight, RELIEF));
+        RELIEF
     }
 
     /// Plays one ply with `plies_left` to go, and returns the move generations that this cost.
-    pub fn step(&mut self, route: Route, plies_left: u32, stream: &mut Stream) -> u64 {
-        let nodes = self.parties.len() as u64 * route.policy.generations();
+    fn step(&mut self, route: Route, plies_left: u32, stream: &mut Stream) -> u64 {
         let mut dice = Dice { stream, antithetic: route.antithetic, mirrored: [None; 2] };
         self.next.clear();
         with_cpu!(self.path, cpu => match route.policy {
@@ -85,16 +134,21 @@ impl Walker {
             policy => self.step_by_weight(cpu, policy, plies_left, &mut dice),
         });
         mem::swap(&mut self.parties, &mut self.next);
-        nodes
+        self.next.len() as u64 * route.policy.generations() + self.take_extra_generations()
     }
 
     /// The moves of a board with `plies_left` to go, as the `policy` weighs them.
     pub fn weigh(&mut self, policy: &Policy, board: &Board, plies_left: u32) -> &WeighedMoves {
-        with_cpu!(self.path, cpu => {
+        with_cpu!(self.path, cpu => cpu.run_wide(#[inline(always)] |_| {
             self.legal.generate(cpu, board);
-            weigh(cpu, policy, board, plies_left, &self.legal, &mut self.weighed);
-        });
+            self.weigh_legal(cpu, policy, board, plies_left);
+        }));
         &self.weighed
+    }
+
+    /// The move generations that weighing has cost besides the policy's usual ones, since last asked.
+    pub fn take_extra_generations(&mut self) -> u64 {
+        mem::take(&mut self.extra_nodes)
     }
 
     fn disband(&mut self) {
@@ -122,54 +176,39 @@ impl Walker {
     }
 
     fn step_by_weight(&mut self, cpu: impl Cpu, policy: &Policy, plies_left: u32, dice: &mut Dice) {
-        cpu.run(
+        cpu.run_wide(
             #[inline(always)]
-            || {
-                for party in &self.parties {
+            |_| {
+                for index in 0..self.parties.len() {
+                    let party = self.parties[index];
                     self.legal.generate(cpu, &party.board);
                     if self.legal.count() > 0 {
-                        weigh(
-                            cpu,
-                            policy,
-                            &party.board,
-                            plies_left,
-                            &self.legal,
-                            &mut self.weighed,
-                        );
-                        advance(party, &*self.weighed, dice, &mut self.next);
+                        self.weigh_legal(cpu, policy, &party.board, plies_left);
+                        advance(&party, &*self.weighed, dice, &mut self.next);
                     }
                 }
             },
         );
     }
-}
 
-#[inline(never)]
-fn weigh(
-    cpu: impl Cpu,
-    policy: &Policy,
-    board: &Board,
-    plies_left: u32,
-    legal: &LegalMoves,
-    weighed: &mut WeighedMoves,
-) {
-    cpu.run(
-        #[inline(always)]
-        || {
-            weighed.fill(
+    #[inline(always)]
+    fn weigh_legal(&mut self, cpu: impl Cpu, policy: &Policy, board: &Board, plies_left: u32) {
+        let Self { legal, weighed, extra_nodes, .. } = self;
+        match policy {
+            Policy::Fitted(model) => {
+                model.weigh(cpu, (board, plies_left), legal, weighed, extra_nodes)
+            }
+            Policy::Classes(weights) => weighed.fill(
                 #[inline(always)]
-                |scales| match policy {
-                    Policy::Fitted(model) => model.weigh(cpu, board, plies_left, legal, scales),
-                    Policy::Classes(weights) => weights.weigh(cpu, board, legal, scales),
-                    Policy::Uniform => {
-                        for set in legal.sets() {
-                            set.targets.into_iter().for_each(|to| scales.add(set.move_to(to), 1));
-                        }
-                    }
-                },
-            );
-        },
-    );
+                |scales| weights.weigh(cpu, board, legal, scales),
+            ),
+            Policy::Uniform => weighed.fill(|scales| {
+                for set in legal.sets() {
+                    set.targets.into_iter().for_each(|to| scales.add(set.move_to(to), 1));
+                }
+            }),
+        }
+    }
 }
 
 /// Sends each of a party's walks to a child. Taken alone, each is an ordinary random step.
@@ -177,18 +216,23 @@ fn weigh(
 fn advance(party: &Party, choices: &impl Choices, dice: &mut Dice, next: &mut Vec<Party>) {
     let [first, second] = party.walks;
     if first + second == 1 {
-        let (mv, odds) = choices.at(dice.roll(second.into()));
-        next.push(Party { board: party.board.after(mv), weight: party.weight * odds, ..*party });
+        let Choice { mv, odds, prospect } = choices.at(dice.roll(second.into()));
+        next.push(Party {
+            board: party.board.after(mv),
+            weight: party.weight * odds,
+            prospect,
+            ..*party
+        });
         return;
     }
     let mut combs = [dice.stream.comb(first), dice.stream.comb(second)];
     let mut previous = None;
     for _ in 0..first + second {
         let (half, point) = Comb::take_lowest(&mut combs);
-        let (mv, odds) = choices.at(point);
+        let Choice { mv, odds, prospect } = choices.at(point);
         if previous.replace(mv) != Some(mv) {
             let (board, weight) = (party.board.after(mv), party.weight * odds);
-            next.push(Party { board, weight, walks: [0; 2], tag: party.tag });
+            next.push(Party { board, weight, walks: [0; 2], prospect });
         }
         if let Some(child) = next.last_mut() {
             child.walks[half] += 1;

@@ -4,7 +4,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use plyometer_perft::estimate::{Allocation, Design, Error, Limits, Method};
+use plyometer_perft::estimate::{Allocation, Design, Error, Limits, Method, Resampling};
 
 use crate::console::flags::{fraction, seconds};
 
@@ -41,9 +41,12 @@ pub struct DesignFlags {
     /// Pair the walks, drawing u for one and 1-u for the other
     #[arg(long)]
     antithetic: bool,
-    /// Count each walk's last N plies exactly, through a hash table [default: 1]
+    /// Count each walk's last N plies exactly [default: 2 for guided, else 1]
     #[arg(long, value_name = "N")]
     exact_tail: Option<u32>,
+    /// When guided walks are resampled, which deep trees need
+    #[arg(long, value_name = "WHEN", default_value = "auto", value_parser = one_of(Resampling::ALL), ignore_case = true)]
+    pub resample: Resampling,
 }
 
 impl DesignFlags {

@@ -1,5 +1,7 @@
 //! `plyometer estimate`: Monte Carlo perft.
 
+mod divide;
+mod figures;
 mod flags;
 mod page;
 mod summary;
@@ -9,9 +11,8 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use plyometer_files::Shard;
-use plyometer_movegen::Board;
 use plyometer_perft::Depth;
-use plyometer_perft::estimate::{Design, Estimate, Method, Settings, estimate, stored_seed};
+use plyometer_perft::estimate::{Design, Estimate, Job, Method, Settings, stored_seed};
 
 use super::merge::warn_of_unfinished;
 use crate::console::flags::{PositionFlags, Threads, fresh_seed};
@@ -30,12 +31,16 @@ const KEPT_ESTIMATES: usize = 256;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   plyometer estimate 15 --precision 0.01%
+  plyometer estimate 80 --seconds 30 --divide
   plyometer estimate 13 --compare --html methods.html")]
 pub struct Args {
-    /// Plies to estimate, up to 100
+    /// Plies to estimate, up to 500
     depth: Depth,
     #[command(flatten)]
     position: PositionFlags,
+    /// Also estimate the leaves below each first move, and its share
+    #[arg(long)]
+    divide: bool,
     /// With --samples, fixes the answer on any number of threads [default: random]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -50,7 +55,7 @@ pub struct Args {
     /// Run every method for the same time, and compare their efficiency
     #[arg(long, conflicts_with_all = [
         "method", "full_plies", "selective_plies", "allocation", "check_weight", "capture_weight",
-        "samples", "precision", "state", "shard",
+        "samples", "precision", "state", "shard", "divide", "resample",
     ])]
     compare: bool,
     #[command(flatten)]
@@ -74,12 +79,15 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
         shard: args.shard.unwrap_or(Shard::WHOLE),
         state: args.state.clone(),
     };
+    let mut job = Job::new(*position.board(), args.depth);
+    (job.divide, job.variant, job.resampling) =
+        (args.divide, args.position.variant(), args.design.resample);
     let methods = if args.compare { Method::ALL } else { &[settings.design.method] };
     let mut runs = Vec::new();
     for &method in methods {
         let settings =
             Settings { design: Design { method, ..settings.design }, ..settings.clone() };
-        runs.push(sample(position.board(), args.depth, &settings)?);
+        runs.push(sample(&job, &settings)?);
         if runs[0].estimate.exact.is_some() || stop_on_interrupt().load(Ordering::Relaxed) {
             break;
         }
@@ -98,7 +106,7 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     Ok(if complete { Outcome::Success } else { Outcome::Interrupted })
 }
 
-fn sample(board: &Board, depth: Depth, settings: &Settings) -> anyhow::Result<Summary> {
+fn sample(job: &Job, settings: &Settings) -> anyhow::Result<Summary> {
     let (method, progress) = (settings.design.method, Progress::start());
     let mut earlier: Vec<Estimate> = Vec::new();
     let show = |so_far: &Estimate| {
@@ -110,8 +118,15 @@ fn sample(board: &Board, depth: Depth, settings: &Settings) -> anyhow::Result<Su
         }
         earlier.push(so_far.clone());
     };
-    let estimate = estimate(board, depth, settings, stop_on_interrupt(), show)?;
-    Ok(Summary { estimate, depth, method, seed: Some(settings.seed), earlier })
+    let estimate = job.run(settings, stop_on_interrupt(), show)?;
+    Ok(Summary {
+        estimate,
+        depth: job.depth,
+        variant: job.variant,
+        method,
+        seed: Some(settings.seed),
+        earlier,
+    })
 }
 
 /// How far the run has come towards its nearest limit.
@@ -131,6 +146,14 @@ pub fn merge(files: &[PathBuf], json: bool) -> anyhow::Result<Outcome> {
         warn_of_unfinished(path, *shard);
     }
     let (depth, method, seed) = (merged.depth, merged.design.method, merged.seed);
-    Summary { estimate: merged.estimate, depth, method, seed, earlier: Vec::new() }.print(json);
+    Summary {
+        estimate: merged.estimate,
+        depth,
+        variant: merged.variant,
+        method,
+        seed,
+        earlier: Vec::new(),
+    }
+    .print(json);
     Ok(Outcome::Success)
 }

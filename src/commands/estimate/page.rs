@@ -5,6 +5,8 @@ use std::f64::consts::TAU;
 
 use plyometer_perft::estimate::Estimate;
 
+use super::divide;
+use super::figures::{ratio, rounded};
 use super::summary::{Summary, comparison};
 use crate::report::{Axis, Chart, Page};
 
@@ -20,10 +22,11 @@ pub fn report(fen: &str, runs: &[Summary]) -> Page {
     let mut page = Page::new(&format!("Monte Carlo perft, depth {}", best.depth));
     if best.estimate.exact.is_some() {
         page.lead(&format!("{}.", best.estimate)).paragraph(fen);
+        first_moves(&mut page, best);
         return page;
     }
-    let [value, low, high] =
-        [best.estimate.value, best.estimate.low, best.estimate.high].map(|n| best.rounded(n));
+    let [value, low, high] = [best.estimate.value, best.estimate.low, best.estimate.high]
+        .map(|n| rounded(&best.estimate, n));
     page.lead(&format!(
         "About {value} leaves: {low} to {high} with 95% confidence ({}).",
         best.method
@@ -33,17 +36,28 @@ pub fn report(fen: &str, runs: &[Summary]) -> Page {
         page.warning(&warning);
     }
     page.table(&comparison(runs));
+    first_moves(&mut page, best);
     page.heading("Convergence").chart(&errors(runs)).chart(&approach(best));
-    page.heading("Samples").paragraph(
-        "A walk multiplies many factors, so the logarithm of its result is nearly normal. The \
-         narrower the bell, the better the sampling. The curves only describe: an estimate made \
-         from them would be biased.",
-    );
     let shown = if runs.len() > 1 { vec![&runs[0], &runs[runs.len() - 1]] } else { vec![best] };
-    for chart in shown.into_iter().filter_map(histogram) {
-        page.chart(&chart);
+    // Walks that were resampled have no sizes of their own.
+    let histograms = Vec::from_iter(shown.into_iter().filter_map(histogram));
+    if !histograms.is_empty() {
+        page.heading("Samples").paragraph(
+            "A walk multiplies many factors, so the logarithm of its result is nearly normal. The \
+             narrower the bell, the better the sampling. The curves only describe: an estimate \
+             made from them would be biased.",
+        );
+    }
+    for chart in &histograms {
+        page.chart(chart);
     }
     page
+}
+
+fn first_moves(page: &mut Page, run: &Summary) {
+    if !run.estimate.divide.is_empty() {
+        page.heading("First moves").table(&divide::table(&run.parts()));
+    }
 }
 
 fn history(run: &Summary) -> impl Iterator<Item = (f64, &Estimate)> {
@@ -61,7 +75,7 @@ fn errors(runs: &[Summary]) -> Chart {
 
 fn approach(run: &Summary) -> Chart {
     let points = |pick: fn(&Estimate) -> f64| {
-        let percent_off = move |so_far| 100.0 * (pick(so_far) / run.estimate.value - 1.0);
+        let percent_off = move |so_far| 100.0 * (ratio(pick(so_far), so_far, &run.estimate) - 1.0);
         history(run).map(move |(time, so_far)| (time, percent_off(so_far)))
     };
     let title = format!("The {} estimate after each round", run.method);

@@ -1,9 +1,12 @@
 //! Prints estimates as text and JSON.
 
+use plyometer_movegen::Variant;
 use plyometer_perft::Depth;
 use plyometer_perft::estimate::{Estimate, Method};
 use serde_json::{Value, json};
 
+use super::divide::{self, Part};
+use super::figures::{fields, percent, rounded};
 use crate::console::{print_json, say};
 use crate::report::Table;
 
@@ -11,6 +14,7 @@ use crate::report::Table;
 pub struct Summary {
     pub estimate: Estimate,
     pub depth: Depth,
+    pub variant: Variant,
     pub method: Method,
     pub seed: Option<u64>,
     /// The estimates on the way.
@@ -20,15 +24,21 @@ pub struct Summary {
 impl Summary {
     pub fn print(&self, json: bool) {
         if json {
-            print_json(&self.json());
-        } else if self.estimate.exact.is_some() {
+            return print_json(&self.json());
+        }
+        if !self.estimate.divide.is_empty() {
+            say!("{}\n", divide::table(&self.parts()));
+        }
+        if self.estimate.exact.is_some() {
             say!("{}", self.estimate);
         } else {
             self.facts().into_iter().for_each(|(name, fact)| say!("{name:<19}{fact}"));
         }
-        if !json {
-            self.caveats().for_each(|caveat| say!("{:<19}{caveat}", "warning"));
-        }
+        self.caveats().for_each(|caveat| say!("{:<19}{caveat}", "warning"));
+    }
+
+    pub fn parts(&self) -> Vec<Part<'_>> {
+        divide::parts(&self.estimate, self.variant)
     }
 
     /// All that a reader of the result must know before relying on it.
@@ -39,32 +49,34 @@ impl Summary {
             let factor = (self.estimate.relative_error() / goal).powi(2);
             format!("the precision was missed: it needs about {factor:.1} times these samples")
         });
-        [unfinished, missed, warning.map(|warning| warning.to_string())].into_iter().flatten()
+        let whole = [unfinished, missed, warning.map(|warning| warning.to_string())];
+        let parts = self.parts().into_iter().filter(|part| part.estimate.warning.is_some());
+        let doubtful = Vec::from_iter(parts.map(|part| part.name));
+        let moves = (!doubtful.is_empty()).then(|| {
+            format!("these moves' error bars are not to be trusted: {}", doubtful.join(" "))
+        });
+        whole.into_iter().chain([moves]).flatten()
     }
 
     pub fn named_caveats(&self) -> impl Iterator<Item = String> {
         self.caveats().map(|caveat| format!("{}: {caveat}", self.method))
     }
 
-    /// A number near the estimate, with as many digits as its error bar warrants.
-    pub fn rounded(&self, leaves: f64) -> String {
-        format!("{leaves:.decimals$e}", decimals = self.estimate.decimals())
-    }
-
-    fn percent_error(&self) -> String {
-        let percent = 100.0 * self.estimate.relative_error();
-        let decimals = if percent > 0.0 { (1.0 - percent.log10().floor()) as usize } else { 0 };
-        format!("{percent:.decimals$}%")
-    }
-
     fn facts(&self) -> [(&'static str, String); 9] {
         let found = &self.estimate;
         [
-            ("estimate", self.rounded(found.value)),
-            ("standard error", format!("{:.1e} ({})", found.std_error, self.percent_error())),
+            ("estimate", rounded(found, found.value)),
+            (
+                "standard error",
+                format!(
+                    "{} ({})",
+                    found.scientific(found.std_error, 1),
+                    percent(found.relative_error())
+                ),
+            ),
             (
                 "95% interval",
-                format!("{} to {}", self.rounded(found.low), self.rounded(found.high)),
+                format!("{} to {}", rounded(found, found.low), rounded(found, found.high)),
             ),
             ("samples", found.samples.to_string()),
             ("nodes", found.nodes.to_string()),
@@ -77,25 +89,19 @@ impl Summary {
 
     fn json(&self) -> Value {
         let found = &self.estimate;
-        json!({
-            "estimate": found.value,
-            "std_error": found.std_error,
-            "low": found.low,
-            "high": found.high,
-            "samples": found.samples,
-            "seconds": found.time.as_secs_f64(),
-            "method": self.method,
-            "seed": self.seed,
-            "depth": self.depth,
-            "relative_error": found.relative_error(),
-            "move_generations": found.nodes,
-            "error_root_nodes": found.error_root_nodes(),
-            "exact": found.exact.is_some(),
-            "nodes": found.exact.map(|leaves| leaves.to_string()),
-            "warning": found.warning.map(|warning| warning.to_string()),
-            "complete": found.complete,
-            "precision_missed": found.missed_precision.is_some(),
-        })
+        let mut fields = fields(found);
+        fields["seconds"] = found.time.as_secs_f64().into();
+        fields["method"] = json!(self.method);
+        fields["seed"] = self.seed.into();
+        fields["depth"] = json!(self.depth);
+        fields["move_generations"] = found.nodes.into();
+        fields["error_root_nodes"] = found.error_root_nodes().into();
+        fields["complete"] = found.complete.into();
+        fields["precision_missed"] = found.missed_precision.is_some().into();
+        if !found.divide.is_empty() {
+            fields["divide"] = divide::json(&self.parts());
+        }
+        fields
     }
 
     /// Relative variance × seconds, which more time leaves much the same.
@@ -120,8 +126,8 @@ pub fn comparison(runs: &[Summary]) -> Table {
         let gain = runs[0].cost() / run.cost();
         table.row([
             run.method.to_string(),
-            run.rounded(run.estimate.value),
-            run.percent_error(),
+            rounded(&run.estimate, run.estimate.value),
+            percent(run.estimate.relative_error()),
             run.estimate.samples.to_string(),
             format!("{:.2}", run.estimate.time.as_secs_f64()),
             format!("{:.2}", run.estimate.error_root_nodes()),

@@ -1,111 +1,144 @@
-//! Predicts each move's share of the leaves below a board, without making the move.
+//! Predicts the leaves below each of a board's moves, without making the moves.
 //!
-//! A move's weight is a product of table entries, with a set of tables for each remaining depth.
-//! A bad model costs precision, never correctness: walks divide by the probabilities they used.
+//! A small network is fitted to the one tree in hand. A bad one costs precision, never correctness:
+//! walks divide by the probabilities that they used.
 
+mod bytes;
+mod contents;
 mod features;
 mod fit;
-mod interplay;
-mod regression;
+mod fixed;
+mod learner;
+mod network;
+mod scout;
 mod survey;
-mod terms;
 
-use std::sync::LazyLock;
-
-use plyometer_movegen::Board;
 use plyometer_movegen::cpu::Cpu;
+use plyometer_movegen::{Bitboard, Board, Color, Square};
 
-use super::choice::{LegalMoves, Scales, UNIT_WEIGHT};
-use features::{ENTRIES, ENTRY_SLOTS, describe};
-use interplay::{SQUARES, for_each_change};
-use terms::TERMS;
+use super::legal::LegalMoves;
+use super::weighed::WeighedMoves;
+use contents::{Content, Contents, Mailbox};
+use features::{Change, Mobilities, Scene, Threat};
+use fixed::{FixedRow, Output};
+use survey::Survey;
 
-/// Tables hold natural logarithms in units of one over this, so that a product is an integer sum.
-const LOG_SCALE: f32 = 256.0;
-/// Sums wrap round at this, which is far beyond any sensible one.
-const LOG_RANGE: usize = 8192;
-/// No move is written off, since what looks like mate may not be. Typical weights are near 1.
-const WEIGHT_BOUNDS: (f32, f32) = (1.0 / 512.0, 512.0);
+/// Sets with moves that are not plain wait until there are this many, to spare branches.
+const WAITING: usize = 8;
 
-/// The weight for each sum of logarithms.
-static WEIGHTS: LazyLock<[u32; LOG_RANGE]> = LazyLock::new(|| {
-    std::array::from_fn(|sum| {
-        let signed = if sum < LOG_RANGE / 2 { sum as f32 } else { sum as f32 - LOG_RANGE as f32 };
-        ((signed / LOG_SCALE).exp().clamp(WEIGHT_BOUNDS.0, WEIGHT_BOUNDS.1) * UNIT_WEIGHT) as u32
-    })
-});
-
-/// The logarithms for one remaining depth.
-struct Layer {
-    by_entry: Box<[i16; ENTRY_SLOTS]>,
-    /// A row for each change, or none where there were too few examples to learn from.
-    interplay: Vec<[i16; SQUARES]>,
-}
-
-impl Layer {
-    /// `parameters` are those of the [`TERMS`], then any of the interplay.
-    fn new(parameters: &[f32]) -> Self {
-        let round = |logarithm: f32| (logarithm * LOG_SCALE + 0.5f32.copysign(logarithm)) as i16;
-        let (terms, mut by_entry) = (&*TERMS, Box::new([0; ENTRY_SLOTS]));
-        for (entry, logarithm) in by_entry[..ENTRIES].iter_mut().enumerate() {
-            *logarithm = round(terms.logarithm(entry, parameters));
-        }
-        let rows = parameters[terms.spreads.len()..].as_chunks::<SQUARES>().0;
-        Self { by_entry, interplay: rows.iter().map(|row| row.map(round)).collect() }
-    }
-}
-
+/// The network in whole numbers, which are quicker to add.
 pub struct Model {
-    root: Board,
-    /// By the plies that are left, from 2.
-    layers: Vec<Layer>,
+    root: Contents,
+    root_mailbox: Mailbox,
+    /// The root's hidden values.
+    root_hidden: FixedRow,
+    /// By content and square. Those of an empty square and of no threat are zero.
+    men: Box<[[FixedRow; 64]; Content::COUNT]>,
+    threats: Box<[FixedRow; Threat::COUNT]>,
+    /// By colour and number of moves.
+    mobility: Box<[[FixedRow; 256]; Color::ALL.len()]>,
+    /// By the plies that are left after the move.
+    outputs: Vec<Output>,
 }
 
 impl Model {
+    /// Fills `weighed` with the `legal` moves of a `board` that has `plies_left`. Adds the move
+    /// generations that its checks cost to `nodes`.
     #[inline(always)]
     pub fn weigh(
         &self,
         cpu: impl Cpu,
-        board: &Board,
+        (board, plies_left): (&Board, u32),
+        legal: &LegalMoves,
+        weighed: &mut WeighedMoves,
+        nodes: &mut u64,
+    ) {
+        let mut survey = Survey::BLANK;
+        survey.fill(cpu, board);
+        self.weigh_scene(Scene { cpu, board, survey: &survey }, plies_left, legal, weighed, nodes);
+    }
+
+    #[inline(always)]
+    fn weigh_scene(
+        &self,
+        scene: Scene<impl Cpu>,
         plies_left: u32,
         legal: &LegalMoves,
-        scales: &mut Scales,
+        weighed: &mut WeighedMoves,
+        nodes: &mut u64,
     ) {
-        let (layer, weights) = (&self.layers[plies_left as usize - 2], &*WEIGHTS);
-        let mut by_square = [0i16; SQUARES];
-        if let Some(rows) = layer.interplay.as_array::<{ interplay::CHANGES }>() {
-            for_each_change(
-                &self.root,
-                board,
-                #[inline(always)]
-                |change| {
-                    for (sum, &addend) in by_square.iter_mut().zip(&rows[change]) {
-                        *sum = sum.wrapping_add(addend);
+        let (node, sets) = (self.node(scene.board, plies_left), legal.sets());
+        weighed.fill_by_prospects(
+            node.output.unit,
+            #[inline(always)]
+            |list| {
+                let (mut others, mut waiting) = ([(0, Bitboard::EMPTY); WAITING], 0);
+                for (index, set) in sets.iter().enumerate() {
+                    let rest = scene.plain_moves(
+                        set,
+                        #[inline(always)]
+                        |man, from| (man, node.hidden - self.row(man, from)),
+                        #[inline(always)]
+                        |(man, lifted), mv, mobility| {
+                            list.add(mv, node.prospect(lifted + self.row(man, mv.to()), mobility));
+                        },
+                    );
+                    others[waiting] = (index, rest);
+                    waiting += usize::from(rest.any());
+                    if waiting < WAITING && index + 1 < sets.len() {
+                        continue;
                     }
-                },
-            );
-        }
-        let by_entry = &*layer.by_entry;
-        describe(
-            cpu,
-            board,
-            legal,
-            #[inline(always)]
-            |from, entries| add_up(by_entry, by_square[from.index()].wrapping_neg(), entries),
-            #[inline(always)]
-            |mv, lifting: i16, entries| {
-                let sum =
-                    add_up(by_entry, lifting.wrapping_add(by_square[mv.to().index()]), entries);
-                scales.add(mv, weights[sum as usize % LOG_RANGE]);
+                    for &(index, targets) in &others[..std::mem::take(&mut waiting)] {
+                        for to in targets {
+                            let change = scene.change(sets[index].move_to(to), nodes);
+                            list.add(change.mv, self.prospect(&node, change));
+                        }
+                    }
+                }
             },
         );
     }
+
+    #[inline(always)]
+    fn node(&self, board: &Board, plies_left: u32) -> Node<'_> {
+        let (contents, mut hidden) = (Contents::of(board), self.root_hidden);
+        let mailbox = contents.mailbox();
+        for square in contents.differences(&self.root) {
+            hidden = hidden + self.row(mailbox.at(square), square)
+                - self.row(self.root_mailbox.at(square), square);
+        }
+        let mobility = [board.turn(), !board.turn()].map(|color| &self.mobility[color.index()]);
+        Node { mailbox, hidden, mobility, output: self.outputs[plies_left as usize - 1] }
+    }
+
+    #[inline(always)]
+    fn prospect(&self, node: &Node, Change { mv, man, threat, mobility }: Change) -> i16 {
+        let present = |square| self.row(node.mailbox.at(square), square);
+        let moved = node.hidden - present(mv.from()) - present(mv.to()) + self.row(man, mv.to());
+        node.prospect(moved + &self.threats[threat.index()], mobility)
+    }
+
+    #[inline(always)]
+    fn row(&self, content: Content, square: Square) -> &FixedRow {
+        &self.men[content.index()][square.index()]
+    }
 }
 
-#[inline(always)]
-fn add_up<const N: usize>(layer: &[i16; ENTRY_SLOTS], mut sum: i16, entries: [usize; N]) -> i16 {
-    for entry in entries {
-        sum = sum.wrapping_add(layer[entry % ENTRY_SLOTS]);
+/// What all moves of one board share.
+struct Node<'a> {
+    mailbox: Mailbox,
+    /// For its men alone.
+    hidden: FixedRow,
+    /// The mover's rows, and the opponent's.
+    mobility: [&'a [FixedRow; 256]; 2],
+    output: Output,
+}
+
+impl Node<'_> {
+    #[inline(always)]
+    fn prospect(&self, hidden: FixedRow, [ours, theirs]: Mobilities) -> i16 {
+        self.output.of(&(hidden
+            + &self.mobility[0][usize::from(ours)]
+            + &self.mobility[1][usize::from(theirs)]))
     }
-    sum
 }

@@ -1,160 +1,129 @@
-//! What is worked out once for a board, so that describing each move takes only look-ups.
+//! What is worked out once for a board, so that each side's mobility after any move takes only
+//! look-ups. Mobility here ignores pins, and leaves out checks, which lead to few leaves.
 
 use std::hint::select_unpredictable;
 
 use plyometer_movegen::cpu::Cpu;
-use plyometer_movegen::{Bitboard, Board, Color, Rank, Role, Square, attacks};
+use plyometer_movegen::{Bitboard, Board, Color, File, Rank, Role, Square, attacks};
 
-/// For two squares on a line, the squares past the second as seen from the first.
-static BEYOND: [[u64; 64]; 64] = {
-    let mut table = [[0; 64]; 64];
-    let mut pair = 0;
-    while pair < 64 * 64 {
-        let (from, to) = (pair as i32 / 64, pair as i32 % 64);
-        let (files, ranks) = (to % 8 - from % 8, to / 8 - from / 8);
-        if from != to && (files == 0 || ranks == 0 || files.abs() == ranks.abs()) {
-            let (mut file, mut rank) = (to % 8 + files.signum(), to / 8 + ranks.signum());
-            while 0 <= file && file < 8 && 0 <= rank && rank < 8 {
-                table[pair / 64][pair % 64] |= 1 << (rank * 8 + file);
-                (file, rank) = (file + files.signum(), rank + ranks.signum());
-            }
-        }
-        pair += 1;
-    }
-    table
-};
+use super::bytes::{Bytes, Counts};
 
 /// For each square, the squares on its lines that have others beyond them.
 static INNER: [Bitboard; 64] = {
-    let mut table = [Bitboard::EMPTY; 64];
-    let mut pair = 0;
-    while pair < 64 * 64 {
-        table[pair / 64].0 |= ((BEYOND[pair / 64][pair % 64] != 0) as u64) << (pair % 64);
-        pair += 1;
+    let mut table = [Bitboard::FULL; 64];
+    let mut square = 0;
+    while square < 64 {
+        let (file, rank) = (0x0101_0101_0101_0101 << (square % 8), 0xff << (square / 8 * 8));
+        table[square].0 = !(0x8181_8181_8181_8181 & !file | 0xff00_0000_0000_00ff & !rank);
+        square += 1;
     }
     table
 };
 
-#[inline(always)]
-pub fn beyond(from: Square, to: Square) -> Bitboard {
-    Bitboard(BEYOND[from.index()][to.index()])
-}
-
-/// Eight sets of squares, turned into a byte for each square.
-pub struct Marks([[u8; 8]; 8]);
-
-impl Marks {
-    #[inline(always)]
-    fn new(sets: [Bitboard; 8]) -> Self {
-        let mut words = [0; 8];
-        for (word, set) in words.iter_mut().zip(sets) {
-            *word = set.0;
-        }
-        // The index of a word trades places with that of a bit in its byte, then of a byte in it.
-        exchange::<1, 1>(&mut words, 0x5555_5555_5555_5555);
-        exchange::<2, 2>(&mut words, 0x3333_3333_3333_3333);
-        exchange::<4, 4>(&mut words, 0x0f0f_0f0f_0f0f_0f0f);
-        exchange::<1, 8>(&mut words, 0x00ff_00ff_00ff_00ff);
-        exchange::<2, 16>(&mut words, 0x0000_ffff_0000_ffff);
-        exchange::<4, 32>(&mut words, 0x0000_0000_ffff_ffff);
-        Self(words.map(u64::to_le_bytes))
-    }
-
-    /// Bit N says whether set N has the square.
-    #[inline(always)]
-    pub fn at(&self, square: Square) -> usize {
-        self.0.as_flattened()[square.index()].into()
-    }
-}
-
-#[inline(always)]
-fn exchange<const STEP: usize, const SHIFT: u32>(words: &mut [u64; 8], mask: u64) {
-    for low in 0..8 {
-        if low & STEP == 0 {
-            let swapped = (words[low] >> SHIFT ^ words[low + STEP]) & mask;
-            words[low + STEP] ^= swapped;
-            words[low] ^= swapped << SHIFT;
-        }
-    }
-}
-
 /// A board as the side to move sees it.
 pub struct Survey {
-    pub ours: Lines,
-    pub theirs: Lines,
+    pub ours: Mobility,
+    pub theirs: Mobility,
+    /// The steps and captures that a pawn of ours would have on each square.
+    pub pawn_moves: Bytes,
     /// Our checks.
     pub checks: Checks,
-    /// The lowest three bits tell what stands on a square, and the others whose way it is in.
-    pub marks: Marks,
+    /// Our men whose moves may uncover a check.
+    pub discoverers: Bitboard,
 }
 
 impl Survey {
     pub const BLANK: Self = Self {
-        ours: Lines { lost: [0; 64], moves: 0, attacked: Bitboard::EMPTY },
-        theirs: Lines { lost: [0; 64], moves: 0, attacked: Bitboard::EMPTY },
-        checks: Checks { diagonal: Bitboard::EMPTY, straight: Bitboard::EMPTY },
-        marks: Marks([[0; 8]; 8]),
+        ours: Mobility::BLANK,
+        theirs: Mobility::BLANK,
+        pawn_moves: Bytes::ZERO,
+        checks: Checks::NONE,
+        discoverers: Bitboard::EMPTY,
     };
 
     /// Fills a blank survey in place, since reading bytes back in wider pieces would stall.
     #[inline(always)]
     pub fn fill(&mut self, cpu: impl Cpu, board: &Board) {
-        let (us, them) = (board.turn(), !board.turn());
+        let (us, them, occupied) = (board.turn(), !board.turn(), board.occupied());
         let (ours, theirs) = (board.side(us), board.side(them));
-        let (pawns, knights) = (board.role(Role::Pawn), board.role(Role::Knight));
-        let their_checks = Checks::to(cpu, board, us);
-        self.checks = Checks::to(cpu, board, them);
+        self.checks = Checks::to(cpu, board.king(them), occupied);
+        self.discoverers = ours & board.check_info(them).pins();
 
-        self.ours.trace::<false>(cpu, board, self.checks);
-        self.ours.attacked |= attacks::king(board.king(us));
-        for from in knights & ours {
-            self.ours.attacked |= attacks::knight(from);
-        }
-        self.theirs.trace::<true>(cpu, board, their_checks);
-        self.theirs.add_victim(board.king(them), attacks::king(board.king(them)), !theirs);
-        for from in knights & theirs {
-            let useful = !theirs & !attacks::knight(board.king(us));
-            self.theirs.add_victim(from, attacks::knight(from), useful);
-        }
-        let ((our_steps, our_leaps), (their_steps, their_leaps)) =
-            (pushes(board, us), pushes(board, them));
-        self.theirs.moves += ((their_steps | their_leaps) & !board.occupied()).count();
+        // Our men stand in the way of our own pieces, but are targets for theirs.
+        let mut blocked = self.ours.trace::<false>(cpu, board, self.checks);
+        let mut defended =
+            self.theirs.trace::<true>(cpu, board, Checks::to(cpu, board.king(us), occupied));
+        let (our_pawns, their_pawns) = (Pawns::of(board, us), Pawns::of(board, them));
+        self.ours.add_pawns(&our_pawns, occupied, theirs);
+        self.theirs.add_pawns(&their_pawns, occupied, ours);
+        let our_king = attacks::king(board.king(us)) & !self.theirs.attacked;
+        let their_king = attacks::king(board.king(them)) & !self.ours.attacked;
+        self.ours.moves += (our_king & !ours).count();
+        self.theirs.moves += (their_king & !theirs).count();
 
-        // Marks that tell their pieces apart are free for other uses on other squares.
-        let discoverers = ours & board.check_info(them).pins();
-        let shields = ours & their_checks.by_queen();
-        self.marks = Marks::new([
-            theirs & (pawns | board.role(Role::Rook)) | discoverers,
-            theirs & (knights | board.diagonal_sliders()) | shields,
-            theirs & board.straight_sliders() | their_leaps & !theirs,
-            attacks::pawns(them, pawns & theirs),
-            self.theirs.attacked,
-            our_steps | our_leaps,
-            their_steps,
-            self.ours.attacked,
-        ]);
+        let [left, right] = our_pawns.captures;
+        blocked.add(our_king);
+        blocked.add(our_pawns.pushes & !theirs | left & theirs);
+        blocked.add(our_pawns.gateways & !theirs | right & theirs);
+        self.ours.lost.adjust(blocked, Counts::ZERO);
+
+        let (mut stopped, back) = (Counts::ZERO, us.forward());
+        let victims = |targets: Bitboard| (targets & !occupied).shift(back) & theirs;
+        stopped.add(their_pawns.pushes & !theirs | victims(their_pawns.pushes));
+        stopped.add(their_pawns.gateways & !theirs | victims(their_pawns.gateways));
+        defended.add(their_king & theirs);
+        defended.add(their_pawns.captures[0]);
+        defended.add(their_pawns.captures[1]);
+        self.theirs.lost.adjust(stopped, defended);
+
+        let (mut pawn_moves, [left, right]) = (Counts::ZERO, captures(them, theirs));
+        pawn_moves.add((!occupied).shift(-back));
+        pawn_moves.add(left);
+        pawn_moves.add(right);
+        self.pawn_moves = pawn_moves.bytes();
     }
 }
 
-/// Where a side's pawns would go by one step and by two, if nothing stood there.
+/// Where a side's pawns would go if the square suited.
+struct Pawns {
+    pushes: Bitboard,
+    /// The squares that double pushes would pass over.
+    gateways: Bitboard,
+    captures: [Bitboard; 2],
+}
+
+impl Pawns {
+    #[inline(always)]
+    fn of(board: &Board, color: Color) -> Self {
+        let (pawns, empty) = (board.pieces(color, Role::Pawn), !board.occupied());
+        let steps = pawns.shift(color.forward());
+        let first_steps = steps & Rank::Third.relative_to(color).squares();
+        Self {
+            pushes: steps | (first_steps & empty).shift(color.forward()),
+            gateways: first_steps & empty.shift(-color.forward()),
+            captures: captures(color, pawns),
+        }
+    }
+}
+
 #[inline(always)]
-fn pushes(board: &Board, color: Color) -> (Bitboard, Bitboard) {
-    let steps = board.pieces(color, Role::Pawn).shift(color.forward());
-    let first_steps = steps & !board.occupied() & Rank::Third.relative_to(color).squares();
-    (steps, first_steps.shift(color.forward()))
+fn captures(color: Color, pawns: Bitboard) -> [Bitboard; 2] {
+    let steps = pawns.shift(color.forward());
+    [(steps & !File::A.squares()).shift(-1), (steps & !File::H.squares()).shift(1)]
 }
 
 /// The squares from which a slider would check one king.
 #[derive(Clone, Copy)]
 pub struct Checks {
-    pub diagonal: Bitboard,
-    pub straight: Bitboard,
+    diagonal: Bitboard,
+    straight: Bitboard,
 }
 
 impl Checks {
+    const NONE: Self = Self { diagonal: Bitboard::EMPTY, straight: Bitboard::EMPTY };
+
     #[inline(always)]
-    fn to(cpu: impl Cpu, board: &Board, color: Color) -> Self {
-        let (king, occupied) = (board.king(color), board.occupied());
+    fn to(cpu: impl Cpu, king: Square, occupied: Bitboard) -> Self {
         Self {
             diagonal: cpu.bishop_attacks(king, occupied),
             straight: cpu.rook_attacks(king, occupied),
@@ -162,43 +131,88 @@ impl Checks {
     }
 
     #[inline(always)]
-    pub fn by_queen(self) -> Bitboard {
+    pub fn by(self, role: Role) -> Bitboard {
+        match role {
+            Role::Bishop => self.diagonal,
+            Role::Rook => self.straight,
+            Role::Queen => self.by_queen(),
+            _ => Bitboard::EMPTY,
+        }
+    }
+
+    #[inline(always)]
+    fn by_queen(self) -> Bitboard {
         self.diagonal | self.straight
     }
 }
 
-/// One side's moves, by the squares that they depend on. A check leaves so few replies that it is
-/// not counted as a move.
-pub struct Lines {
-    /// The moves that are lost while a piece of the side to move stands on each square.
-    pub lost: [u8; 64],
-    pub moves: u32,
-    attacked: Bitboard,
+/// One side's moves, by the squares that they depend on.
+pub struct Mobility {
+    /// The moves that are lost while a man of the side to move stands on each square.
+    lost: Bytes,
+    hidden: [Bitboard; 64],
+    moves: u32,
+    pub attacked: Bitboard,
 }
 
-impl Lines {
-    /// The lines of our sliders, or of `THEIRS`.
+impl Mobility {
+    const BLANK: Self = Self {
+        lost: Bytes::ZERO,
+        hidden: [Bitboard::EMPTY; 64],
+        moves: 0,
+        attacked: Bitboard::EMPTY,
+    };
+
+    /// The moves that are left when a man of the side to move has gone `from` one square `to`
+    /// another, unless one slider sees both.
     #[inline(always)]
-    fn trace<const THEIRS: bool>(&mut self, cpu: impl Cpu, board: &Board, checks: Checks) {
-        let own = board.side(if THEIRS { !board.turn() } else { board.turn() });
-        let useful = |from, checks_alone: Bitboard| {
-            !(own
-                | checks_alone
-                | checks.by_queen().only_if(board.role(Role::Queen).contains(from)))
-        };
-        for from in board.diagonal_sliders() & own {
-            let seen = cpu.bishop_attacks(from, board.occupied());
-            let behind = cpu.bishop_attacks(from, board.occupied() & !seen);
-            self.add_slider::<THEIRS>(board, from, [seen, behind], useful(from, checks.diagonal));
-        }
-        for from in board.straight_sliders() & own {
-            let seen = cpu.rook_attacks(from, board.occupied());
-            let behind = cpu.rook_attacks(from, board.occupied() & !seen);
-            self.add_slider::<THEIRS>(board, from, [seen, behind], useful(from, checks.straight));
-        }
+    pub fn after(&self, from: Square, to: Square) -> u8 {
+        (self.moves as u8).wrapping_add(self.lost.at(from)).wrapping_sub(self.lost.at(to))
     }
 
-    /// A slider that attacks `seen`, and would attack `behind` if the pieces in its way were lifted.
+    /// The moves that sliders would have beyond a man, were it lifted.
+    #[inline(always)]
+    pub fn hidden(&self, square: Square) -> Bitboard {
+        self.hidden[square.index()]
+    }
+
+    /// Adds our knights and sliders, or `THEIRS`. Returns how many of ours attack each square, or
+    /// how many of theirs defend each man.
+    #[inline(always)]
+    fn trace<const THEIRS: bool>(
+        &mut self,
+        cpu: impl Cpu,
+        board: &Board,
+        checks: Checks,
+    ) -> Counts {
+        let color = if THEIRS { !board.turn() } else { board.turn() };
+        let (own, occupied, mut counts) = (board.side(color), board.occupied(), Counts::ZERO);
+        let counted = if THEIRS { own } else { Bitboard::FULL };
+        for from in board.role(Role::Knight) & own {
+            let useful = !attacks::knight(board.king(!color));
+            counts.add(attacks::knight(from) & useful & counted);
+            self.add_piece::<THEIRS>(from, attacks::knight(from), useful & !own);
+        }
+        let useful = |from, checks_alone: Bitboard| {
+            !(checks_alone | checks.by_queen().only_if(board.role(Role::Queen).contains(from)))
+        };
+        for from in board.diagonal_sliders() & own {
+            let (seen, useful) =
+                (cpu.bishop_attacks(from, occupied), useful(from, checks.diagonal));
+            counts.add(seen & useful & counted);
+            let behind = cpu.bishop_attacks(from, occupied & !seen);
+            self.add_slider::<THEIRS>(board, from, [seen, behind], useful & !own);
+        }
+        for from in board.straight_sliders() & own {
+            let (seen, useful) = (cpu.rook_attacks(from, occupied), useful(from, checks.straight));
+            counts.add(seen & useful & counted);
+            let behind = cpu.rook_attacks(from, occupied & !seen);
+            self.add_slider::<THEIRS>(board, from, [seen, behind], useful & !own);
+        }
+        counts
+    }
+
+    /// A slider that attacks `seen`, and would attack `behind` if the men in its way were lifted.
     #[inline(always)]
     fn add_slider<const THEIRS: bool>(
         &mut self,
@@ -207,40 +221,34 @@ impl Lines {
         [seen, behind]: [Bitboard; 2],
         useful: Bitboard,
     ) {
-        if THEIRS {
-            self.add_victim(from, seen, useful);
-        } else {
-            self.attacked |= seen;
-        }
+        self.add_piece::<THEIRS>(from, seen, useful);
         for to in seen & !board.side(!board.turn()) & INNER[from.index()] {
             let moves = select_unpredictable(board.occupied().contains(to), behind, seen);
-            self.lost[to.index()] += (moves & useful & beyond(from, to)).count() as u8;
+            let hidden = moves & useful & attacks::beyond(from, to);
+            self.lost.add_at(to, hidden.count());
+            self.hidden[to.index()] |= hidden;
         }
     }
 
-    /// A piece that loses all its moves if it is captured.
     #[inline(always)]
-    fn add_victim(&mut self, square: Square, attacked: Bitboard, useful: Bitboard) {
+    fn add_piece<const THEIRS: bool>(
+        &mut self,
+        from: Square,
+        attacked: Bitboard,
+        useful: Bitboard,
+    ) {
         let moves = (attacked & useful).count();
         self.attacked |= attacked;
         self.moves += moves;
-        self.lost[square.index()] += moves as u8;
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn marks_hold_the_same_bits_as_their_sets() {
-        let sets =
-            [1, 2, 3, 4, 5, 6, 7, 8].map(|n| Bitboard(0x9e37_79b9_7f4a_7c15_u64.wrapping_pow(n)));
-        let marks = Marks::new(sets);
-        for square in Bitboard::FULL {
-            let slowly: usize =
-                (0..8).map(|bit| usize::from(sets[bit].contains(square)) << bit).sum();
-            assert_eq!(marks.at(square), slowly, "{square}");
+        if THEIRS {
+            self.lost.add_at(from, moves);
         }
+    }
+
+    #[inline(always)]
+    fn add_pawns(&mut self, pawns: &Pawns, occupied: Bitboard, prey: Bitboard) {
+        let [left, right] = pawns.captures;
+        self.attacked |= left | right;
+        self.moves += (pawns.pushes & !occupied | left & prey).count() + (right & prey).count();
     }
 }

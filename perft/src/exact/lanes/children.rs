@@ -77,11 +77,13 @@ pub struct Children {
     path: Path,
     blocks: Box<[Plays; BLOCKS]>,
     length: usize,
+    /// How many have been played in all.
+    pub played: u64,
 }
 
 impl Children {
     pub fn new(path: Path) -> Self {
-        Self { path, blocks: Box::new([Plays::default(); BLOCKS]), length: 0 }
+        Self { path, blocks: Box::new([Plays::default(); BLOCKS]), length: 0, played: 0 }
     }
 
     /// Plays the selected moves of those `boards` that are not odd. The first has index `first`.
@@ -146,6 +148,7 @@ impl Children {
     #[inline(always)]
     pub fn finish(&mut self, report: &mut impl FnMut(Outcome)) {
         let length = std::mem::take(&mut self.length);
+        self.played += length as u64;
         count_replies(self.path, &mut self.blocks[..length.div_ceil(LANES)]);
         for (plays, first) in self.blocks.iter().zip((0..length).step_by(LANES)) {
             for lane in 0..LANES.min(length - first) {
@@ -174,6 +177,7 @@ impl Children {
         };
         let child = board.after(mv);
         if child.en_passant().is_some() {
+            self.played += 1;
             let (replies, checkers) =
                 (child.legal_moves().len() as u32, child.check_info(child.turn()).checkers);
             return report(Outcome { parent, replies, landing: landing.bitboard(), checkers });

@@ -50,10 +50,16 @@ impl TwoPlies {
 
     /// The leaves two plies below each of the `boards`. Some hundreds keep the lanes full.
     pub fn count(&mut self, boards: &[Board]) -> &[u32] {
+        self.children.played = 0;
         self.leaves.clear();
         self.leaves.resize(boards.len(), 0);
         with_cpu!(self.path, cpu => cpu.run(#[inline(always)] || self.add_up(cpu, boards)));
         &self.leaves
+    }
+
+    /// The move generations of the last count: each board's for both sides, and each played move's.
+    pub(crate) fn generations(&self) -> u64 {
+        2 * self.leaves.len() as u64 + self.children.played
     }
 
     #[inline(always)]
