@@ -129,13 +129,16 @@ fn look_up<C: Count>(
     sums: &mut [C],
 ) -> Result<Vec<Probe>, Error> {
     let mut probes = Vec::with_capacity(TYPICAL_MOVES * nodes.len());
-    for (parent, (position, key)) in nodes.iter().enumerate() {
-        for &mv in &position.legal_moves() {
-            let key = keys.below((position, *key, plies), mv, &position.board().after(mv));
-            table.prefetch(key);
-            probes.push(Probe { key, parent, mv });
+    with_cpu!(Path::best(), cpu => cpu.run(#[inline(always)] || {
+        for (parent, (position, key)) in nodes.iter().enumerate() {
+            position.board().for_each_move(cpu, GenType::All, #[inline(always)] |mv| {
+                let key = keys.below((position, *key, plies), mv, &position.board().after(mv));
+                probes.push(Probe { key, parent, mv });
+            });
         }
-    }
+    }));
+    // Only in a loop of their own do the prefetches' page-table walks overlap.
+    probes.iter().for_each(|probe| table.prefetch(probe.key));
     // Hits are unpredictable, so they are sorted out without a branch.
     let mut misses = 0;
     for index in 0..probes.len() {

@@ -1,7 +1,9 @@
 //! Plays chosen moves of many boards, and counts the replies to each.
 
-use plyometer_movegen::cpu::Path;
-use plyometer_movegen::{Bitboard, Board, Castle, Color, Move, MoveKind, Rank, Square};
+use plyometer_movegen::cpu::{Cpu, Path};
+use plyometer_movegen::{
+    Bitboard, Board, Castle, Color, GenType, Move, MoveKind, MoveList, Square,
+};
 
 use super::{Block, Direction, LANES, Legal, Men, unroll, with_vectors};
 
@@ -16,20 +18,19 @@ pub struct Selection {
     /// A bit for each direction that has targets.
     directions: [u64; LANES],
     castles: [Bitboard; LANES],
-    /// Not empty if a board has moves that lanes cannot play.
-    oddities: [Bitboard; LANES],
+    /// As from [`Legal::set_aside`].
+    aside: [Bitboard; LANES],
 }
 
 impl Selection {
-    /// Chooses `targets` and all castling moves, unless the board has `oddities`, a promotion, or
-    /// a double push beside a pawn on the opposing king's rank.
+    /// Chooses `targets`, castling with the rooks on `castles`, and all that was set `aside`.
     #[inline(always)]
     pub fn set(
         &mut self,
         lane: usize,
-        (men, legal): (&Men, &Legal),
         targets: &[Bitboard; Direction::COUNT],
-        oddities: Bitboard,
+        castles: Bitboard,
+        aside: Bitboard,
     ) {
         let mut directions = 0;
         unroll!(direction in all {
@@ -37,17 +38,36 @@ impl Selection {
             self.targets[at][lane] = targets[at];
             directions |= u64::from(targets[at].any()) << at;
         });
-        let [push, left, right] = legal.promotions();
-        let is_king_abreast = (men.king(Color::Black) & Rank::Fourth.squares()).any();
-        let awkward = legal.double_pushes & men.pawn_attacks(Color::Black).shift(8);
-        (self.directions[lane], self.castles[lane]) = (directions, legal.castles);
-        self.oddities[lane] = oddities | push | left | right | awkward.only_if(is_king_abreast);
+        (self.directions[lane], self.castles[lane], self.aside[lane]) =
+            (directions, castles, aside);
     }
 
-    /// Whether `board`, which is in `lane`, must be left to ordinary move generation.
+    /// Visits the moves of `board`, which is in `lane`, that kernels neither count nor play: those
+    /// set aside, and captures en passant.
     #[inline(always)]
-    pub fn is_odd(&self, lane: usize, board: &Board) -> bool {
-        self.oddities[lane].any() | board.en_passant().is_some()
+    pub fn for_each_oddity(
+        &self,
+        cpu: impl Cpu,
+        lane: usize,
+        board: &Board,
+        visit: impl FnMut(Move),
+    ) {
+        let aside = self.aside[lane];
+        if aside.is_empty() & board.en_passant().is_none() {
+            return;
+        }
+        let mut moves = MoveList::new();
+        board.for_each_move(
+            cpu,
+            GenType::All,
+            #[inline(always)]
+            |mv| match mv.kind() {
+                MoveKind::Normal | MoveKind::Castle => {}
+                MoveKind::DoublePush if !aside.contains(mv.to().relative_to(board.turn())) => {}
+                _ => moves.push(mv),
+            },
+        );
+        moves.iter().copied().for_each(visit);
     }
 }
 
@@ -86,7 +106,7 @@ impl Children {
         Self { path, blocks: Box::new([Plays::default(); BLOCKS]), length: 0, played: 0 }
     }
 
-    /// Plays the selected moves of those `boards` that are not odd. The first has index `first`.
+    /// Plays the selected moves of the `boards`, but for oddities. The first has index `first`.
     #[inline(always)]
     pub fn play_selection(
         &mut self,
@@ -98,19 +118,11 @@ impl Children {
         // Boards take turns, a move each, which leaves a single branch to mispredict.
         let (mut queue, mut head, mut tail) = ([0; LANES], 0, 0);
         for (lane, board) in boards.iter().enumerate() {
-            if selection.is_odd(lane, board) {
-                continue;
-            }
             queue[tail % LANES] = lane;
             tail += usize::from(selection.directions[lane] != 0);
             for rook in selection.castles[lane] {
                 let (king, rook) = (board.king(board.turn()), rook.relative_to(board.turn()));
-                self.play_special(
-                    board,
-                    first + lane,
-                    Move::new(king, rook, MoveKind::Castle),
-                    report,
-                );
+                self.play(board, first + lane, Move::new(king, rook, MoveKind::Castle), report);
             }
         }
         while head < tail {
@@ -126,22 +138,6 @@ impl Children {
             let from = direction.origin(to, men.occupied());
             self.push(men, [from, to.bitboard()], first + lane, report);
         }
-    }
-
-    /// Plays any legal move of the `board` with index `parent`.
-    #[inline(always)]
-    pub fn play(
-        &mut self,
-        board: &Board,
-        parent: usize,
-        mv: Move,
-        report: &mut impl FnMut(Outcome),
-    ) {
-        if mv.kind() != MoveKind::Normal {
-            return self.play_special(board, parent, mv, report);
-        }
-        let squares = [mv.from(), mv.to()].map(|at| at.relative_to(board.turn()).bitboard());
-        self.push(Men::of(board, Color::White), squares, parent, report);
     }
 
     /// Reports all moves that still wait.
@@ -162,9 +158,9 @@ impl Children {
         }
     }
 
-    /// Makes the move here, and leaves the lanes only the counting.
+    /// Makes any move of the `board` with index `parent`, and leaves the lanes only the counting.
     #[inline(never)]
-    fn play_special(
+    pub fn play(
         &mut self,
         board: &Board,
         parent: usize,

@@ -79,9 +79,24 @@ impl Legal {
         count + 3 * size(push | left.shift(back) | right.shift(2 * back))
     }
 
+    /// Takes out of `targets` the moves that lanes cannot play, and returns where they go. They are
+    /// promotions, and double pushes beside a pawn on the opposing king's rank.
+    #[inline(always)]
+    pub fn set_aside(&mut self, men: &Men) -> Bitboard {
+        let (them, ways) = (!self.us, Direction::of_pawns(self.us));
+        let is_king_abreast = (men.king(them) & Rank::Fourth.relative_to(self.us).squares()).any();
+        let mut aside = self.promotions();
+        aside[0] |=
+            (self.double_pushes & ways[0].step(men.pawn_attacks(them))).only_if(is_king_abreast);
+        unroll!(way in [0, 1, 2] {
+            self.targets[ways[way].index()] ^= aside[way];
+        });
+        aside[0] | aside[1] | aside[2]
+    }
+
     /// The targets on the last rank, for each of the pawns' directions.
     #[inline(always)]
-    pub fn promotions(&self) -> [Bitboard; 3] {
+    fn promotions(&self) -> [Bitboard; 3] {
         let last_rank = Rank::Eighth.relative_to(self.us).squares();
         let [push, left, right] = Direction::of_pawns(self.us);
         let on_last_rank = |way: Direction| self.pawn_targets[way.index()] & last_rank;

@@ -5,14 +5,14 @@ use plyometer_movegen::{Bitboard, Board, Color, Role};
 use super::{Direction, LANES};
 
 /// A board without its turn and en-passant square. Men of no listed kind are kings.
-#[derive(Clone, Copy, Default)]
-pub struct Men<Set = Bitboard> {
-    pub pawns: Set,
-    pub knights: Set,
-    pub diagonal: Set,
-    pub straight: Set,
-    pub sides: [Set; 2],
-    pub castling_rooks: Set,
+#[derive(Clone, Copy)]
+pub struct Men {
+    pub pawns: Bitboard,
+    pub knights: Bitboard,
+    pub diagonal: Bitboard,
+    pub straight: Bitboard,
+    pub sides: [Bitboard; 2],
+    pub castling_rooks: Bitboard,
 }
 
 impl Men {
@@ -85,31 +85,57 @@ impl Men {
     }
 }
 
-/// The same bitboard of each board makes a vector.
-#[derive(Clone, Copy, Default)]
+/// Some bitboards for each lane. The same one of each makes a vector.
+#[derive(Clone, Copy)]
 #[repr(align(64))]
-pub struct Block(Men<[Bitboard; LANES]>);
+pub struct Sheaf<const N: usize>([[Bitboard; LANES]; N]);
+
+impl<const N: usize> Default for Sheaf<N> {
+    fn default() -> Self {
+        Self([[Bitboard::EMPTY; LANES]; N])
+    }
+}
+
+impl<const N: usize> Sheaf<N> {
+    #[inline(always)]
+    pub fn get(&self, lane: usize) -> [Bitboard; N] {
+        let mut sets = [Bitboard::EMPTY; N];
+        for (set, vector) in sets.iter_mut().zip(&self.0) {
+            *set = vector[lane];
+        }
+        sets
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, lane: usize, sets: [Bitboard; N]) {
+        for (set, vector) in sets.iter().zip(&mut self.0) {
+            vector[lane] = *set;
+        }
+    }
+}
+
+/// The men of a board in each lane.
+#[derive(Clone, Copy, Default)]
+pub struct Block(Sheaf<7>);
 
 impl Block {
     #[inline(always)]
     pub fn get(&self, lane: usize) -> Men {
-        let Self(sets) = self;
-        Men {
-            pawns: sets.pawns[lane],
-            knights: sets.knights[lane],
-            diagonal: sets.diagonal[lane],
-            straight: sets.straight[lane],
-            sides: [sets.sides[0][lane], sets.sides[1][lane]],
-            castling_rooks: sets.castling_rooks[lane],
-        }
+        let [pawns, knights, diagonal, straight, sides @ .., castling_rooks] = self.0.get(lane);
+        Men { pawns, knights, diagonal, straight, sides, castling_rooks }
     }
 
     #[inline(always)]
     pub fn set(&mut self, lane: usize, men: Men) {
-        let Self(sets) = self;
-        (sets.pawns[lane], sets.knights[lane]) = (men.pawns, men.knights);
-        (sets.diagonal[lane], sets.straight[lane]) = (men.diagonal, men.straight);
-        [sets.sides[0][lane], sets.sides[1][lane]] = men.sides;
-        sets.castling_rooks[lane] = men.castling_rooks;
+        let Men { pawns, knights, diagonal, straight, sides: [white, black], castling_rooks } = men;
+        self.0.set(lane, [pawns, knights, diagonal, straight, white, black, castling_rooks]);
+    }
+
+    /// Puts the `boards` in the first lanes, each with White to move.
+    #[inline(always)]
+    pub fn fill(&mut self, boards: &[Board]) {
+        for (lane, board) in boards.iter().enumerate() {
+            self.set(lane, Men::of(board, Color::White));
+        }
     }
 }

@@ -8,11 +8,13 @@ mod children;
 mod direction;
 mod legal;
 mod men;
+mod pile;
 
 pub(super) use children::{Children, Outcome, Selection};
 pub(super) use direction::{Direction, king_steps, knight_jumps};
 pub(super) use legal::{Castling, Legal, size};
-pub(super) use men::{Block, Men};
+pub(super) use men::{Block, Men, Sheaf};
+pub(super) use pile::Pile;
 use plyometer_movegen::cpu::{Cpu, Path, Vectors};
 use plyometer_movegen::with_cpu;
 

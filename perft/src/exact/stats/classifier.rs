@@ -1,12 +1,12 @@
 //! Counts the kinds of move of many boards at once. Only those that may give check are played.
 
 use plyometer_movegen::cpu::{Cpu, Path};
-use plyometer_movegen::{Bitboard, Board, Color, GenType, MoveKind, MoveList, with_cpu};
+use plyometer_movegen::{Bitboard, Board, Color, File, Move, MoveKind, Rank, with_cpu};
 
 use super::{CAPTURES, CASTLES, CHECKS, COUNTERS, EN_PASSANT, MATES, NODES, PROMOTIONS};
 use crate::exact::lanes::{
-    Block, Children, Direction, LANES, Legal, Men, Outcome, Selection, knight_jumps, size, unroll,
-    with_vectors,
+    Block, Children, Direction, LANES, Legal, Men, Outcome, Pile, Selection, knight_jumps, size,
+    unroll, with_vectors,
 };
 
 const US: Color = Color::White;
@@ -38,19 +38,16 @@ impl Classifier {
     fn add_up(&mut self, cpu: impl Cpu, boards: &[Board]) {
         let (mut block, mut census) = (Block::default(), Census::default());
         for (boards, first) in boards.chunks(LANES).zip((0..).step_by(LANES)) {
-            for (lane, board) in boards.iter().enumerate() {
-                block.set(lane, Men::of(board, US));
-            }
+            block.fill(boards);
             census.fill(self.path, &block);
             for (lane, board) in boards.iter().enumerate() {
-                if census.suspects.is_odd(lane, board) {
-                    self.add_move_by_move(cpu, board, first + lane);
-                } else {
-                    let kinds = &mut self.kinds[first + lane];
-                    kinds[NODES] = census.moves[lane] as u32;
-                    kinds[CAPTURES] = census.captures[lane] as u32;
-                    kinds[CASTLES] = census.castles[lane] as u32;
-                }
+                let kinds = &mut self.kinds[first + lane];
+                kinds[NODES] = census.moves[lane] as u32;
+                kinds[CAPTURES] = census.captures[lane] as u32;
+                kinds[CASTLES] = census.castles[lane] as u32;
+                census.suspects.for_each_oddity(cpu, lane, board, |mv| {
+                    self.add_oddity(board, first + lane, mv)
+                });
             }
             let report = &mut adding_checks_to(&mut self.kinds);
             self.children.play_selection((boards, first), &block, &mut census.suspects, report);
@@ -58,20 +55,13 @@ impl Classifier {
         self.children.finish(&mut adding_checks_to(&mut self.kinds));
     }
 
-    #[inline(always)]
-    fn add_move_by_move(&mut self, cpu: impl Cpu, board: &Board, index: usize) {
-        let mut moves = MoveList::new();
-        board.for_each_move(cpu, GenType::All, |mv| moves.push(mv));
-        for &mv in &moves {
-            let (kinds, is_en_passant) = (&mut self.kinds[index], mv.kind() == MoveKind::EnPassant);
-            kinds[NODES] += 1;
-            kinds[CAPTURES] +=
-                u32::from(board.side(!board.turn()).contains(mv.to()) | is_en_passant);
-            kinds[EN_PASSANT] += u32::from(is_en_passant);
-            kinds[CASTLES] += u32::from(mv.kind() == MoveKind::Castle);
-            kinds[PROMOTIONS] += u32::from(mv.promotion().is_some());
-            self.children.play(board, index, mv, &mut adding_checks_to(&mut self.kinds));
-        }
+    fn add_oddity(&mut self, board: &Board, index: usize, mv: Move) {
+        let (kinds, is_en_passant) = (&mut self.kinds[index], mv.kind() == MoveKind::EnPassant);
+        kinds[NODES] += 1;
+        kinds[CAPTURES] += u32::from(board.occupied().contains(mv.to()) | is_en_passant);
+        kinds[EN_PASSANT] += u32::from(is_en_passant);
+        kinds[PROMOTIONS] += u32::from(mv.promotion().is_some());
+        self.children.play(board, index, mv, &mut adding_checks_to(&mut self.kinds));
     }
 }
 
@@ -108,21 +98,21 @@ impl Census {
     fn fill_lanes(&mut self, block: &Block) {
         for lane in 0..LANES {
             let men = block.get(lane);
-            let moves = Legal::of(&men, US);
-            let mut captures = 0;
-            unroll!(direction in all {
-                captures += size(moves.targets[direction.index()] & men.side(THEM));
-            });
-            (self.moves[lane], self.captures[lane]) = (moves.count(), captures);
-            self.castles[lane] = size(moves.castles);
-            self.suspects.set(lane, (&men, &moves), &suspects(&men, &moves), Bitboard::EMPTY);
+            let mut moves = Legal::of(&men, US);
+            let aside = moves.set_aside(&men);
+            let (targets, castles) = (Pile::of(moves.targets), size(moves.castles));
+            (self.moves[lane], self.castles[lane]) =
+                (targets.count(Bitboard::FULL) + castles, castles);
+            self.captures[lane] = targets.count(men.side(THEM));
+            let (suspects, castles) = suspects(&men, &moves);
+            self.suspects.set(lane, &suspects, castles, aside);
         }
     }
 }
 
-/// The targets of all `moves` that give check, and of a few more.
+/// The targets of all `moves` that give check and of a few more, and the same for castling rooks.
 #[inline(always)]
-fn suspects(men: &Men, moves: &Legal) -> [Bitboard; Direction::COUNT] {
+fn suspects(men: &Men, moves: &Legal) -> ([Bitboard; Direction::COUNT], Bitboard) {
     let (king, replies) = (men.king(THEM), Legal::of(men, THEM));
     let (mut slider_checks, mut discoverers) = ([Bitboard::EMPTY; 2], Bitboard::EMPTY);
     unroll!(line in lines {
@@ -142,5 +132,8 @@ fn suspects(men: &Men, moves: &Legal) -> [Bitboard; Direction::COUNT] {
     unroll!(jump in jumps {
         suspects[jump.index()] &= jump.step(discoverers) | knight_jumps(king);
     });
-    suspects
+    // Castling checks only up the rook's new file, or along the first rank.
+    let rook_files = File::D.squares() | File::F.squares();
+    let exposure = (slider_checks[1] & rook_files | king) & Rank::First.squares();
+    (suspects, moves.castles.only_if(exposure.any()))
 }

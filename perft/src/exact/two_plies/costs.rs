@@ -6,14 +6,35 @@
 use plyometer_movegen::{Bitboard, Rank};
 
 use super::THEM;
-use crate::exact::lanes::{Direction, Legal, Men, size, unroll};
+use crate::exact::lanes::{Direction, Legal, Men, Pile, size, unroll};
 
 /// A number below eight for each square, as one bitboard for each binary digit.
 type Digits = [Bitboard; 3];
 
+/// Each square's cost plus two, since a square that two pawns attack has the least.
+pub(super) struct Prices(pub(super) Digits);
+
+impl Prices {
+    /// The costs of the squares that the moves in `direction` to `targets` leave, all together.
+    #[inline(always)]
+    pub(super) fn of_origins(&self, direction: Direction, men: &Men, targets: Bitboard) -> u64 {
+        let mut cost = 0;
+        unroll!(place in [0, 1, 2] {
+            cost += size(targets & men.reached(direction, self.0[place])) << place;
+        });
+        cost
+    }
+
+    /// The same for the squares that moves reach.
+    #[inline(always)]
+    pub(super) fn of_targets(&self, targets: &Pile) -> u64 {
+        let [ones, twos, fours] = self.0;
+        targets.count(ones) + 2 * targets.count(twos) + 4 * targets.count(fours)
+    }
+}
+
 pub(super) struct Costs {
-    /// Each cost plus two, since a square that two pawns attack has the least.
-    digits: Digits,
+    pub(super) prices: Prices,
     /// The squares whose cost does not fit.
     pub(super) excessive: Bitboard,
     /// By axis, the squares from which a move along it changes the cost of its own target, because
@@ -34,18 +55,6 @@ impl Costs {
         costs
     }
 
-    /// How the moves in `direction` to `targets` change the replies, all together.
-    #[inline(always)]
-    pub(super) fn change(&self, direction: Direction, men: &Men, targets: Bitboard) -> u64 {
-        let mut change = 0u64;
-        unroll!(place in [0, 1, 2] {
-            let digit = self.digits[place];
-            let net = size(targets & men.reached(direction, digit)).wrapping_sub(size(targets & digit));
-            change = change.wrapping_add(net << place);
-        });
-        change
-    }
-
     #[inline(always)]
     fn for_pawns(men: &Men, replies: &Legal) -> Self {
         let ([push, left, right], empty) = (Direction::of_pawns(THEM), !men.occupied());
@@ -56,7 +65,7 @@ impl Costs {
             first_steps & push.opposite().step(empty) | push.step(first_steps & empty);
         let sum = |first: Bitboard, second: Bitboard| [first ^ second, first & second, none];
         let mut costs = Self {
-            digits: sum(!left.step(pawns), !right.step(pawns)),
+            prices: Prices(sum(!left.step(pawns), !right.step(pawns))),
             excessive: none,
             entangled: [none; _],
         };
@@ -69,8 +78,8 @@ impl Costs {
     fn add(&mut self, addend: Digits) {
         let mut carry = Bitboard::EMPTY;
         unroll!(place in [0, 1, 2] {
-            let (first, second) = (self.digits[place], addend[place]);
-            self.digits[place] = first ^ second ^ carry;
+            let (first, second) = (self.prices.0[place], addend[place]);
+            self.prices.0[place] = first ^ second ^ carry;
             carry = first & second | (first | second) & carry;
         });
         self.excessive |= carry;

@@ -23,6 +23,8 @@ pub(super) struct Hazards {
 }
 
 impl Hazards {
+    pub(super) const SETS: usize = 11;
+
     #[inline(always)]
     pub(super) fn of(men: &Men, replies: &Legal, costs: &Costs) -> Self {
         let (king, theirs) = (men.king(THEM), men.side(THEM));
@@ -59,6 +61,40 @@ impl Hazards {
         hazards
     }
 
+    #[inline(always)]
+    pub(super) fn into_sets(self) -> [Bitboard; Self::SETS] {
+        let ([file, rank, rising, falling], [diagonal, straight]) =
+            (self.entangled, self.slider_outposts);
+        let (pawn, knight, king) = (self.pawn_outposts, self.knight_outposts, self.king_outposts);
+        [
+            self.departures,
+            self.arrivals,
+            file,
+            rank,
+            rising,
+            falling,
+            pawn,
+            knight,
+            diagonal,
+            straight,
+            king,
+        ]
+    }
+
+    #[inline(always)]
+    pub(super) fn from_sets(sets: [Bitboard; Self::SETS]) -> Self {
+        let [departures, arrivals, entangled @ .., pawn, knight, diagonal, straight, king] = sets;
+        Self {
+            departures,
+            arrivals,
+            entangled,
+            pawn_outposts: pawn,
+            knight_outposts: knight,
+            slider_outposts: [diagonal, straight],
+            king_outposts: king,
+        }
+    }
+
     /// The targets of our hazardous moves in one `direction`.
     #[inline(always)]
     pub(super) fn targets(&self, direction: Direction, men: &Men, moves: &Legal) -> Bitboard {
@@ -66,7 +102,9 @@ impl Hazards {
             true => self.knight_outposts | direction.step(self.departures),
             false => self.along(direction, men, moves),
         };
-        moves.targets[direction.index()] & (self.arrivals | hazardous)
+        // In check there is no pass to compare with.
+        let arrivals = self.arrivals | Bitboard::FULL.only_if(moves.checkers.any());
+        moves.targets[direction.index()] & (arrivals | hazardous)
     }
 
     #[inline(always)]

@@ -6,23 +6,23 @@
 //! are played ([`hazards`]). Throughout, "us" is the side to move and "them" the side that replies.
 
 mod costs;
+mod forecast;
 mod hazards;
 
 use plyometer_movegen::cpu::{Cpu, Path};
-use plyometer_movegen::{Bitboard, Board, Color, GenType, MoveList, with_cpu};
+use plyometer_movegen::{Board, Color, with_cpu};
 
 use super::Error;
-use super::lanes::{
-    Block, Children, Direction, LANES, Legal, Men, Outcome, Selection, size, unroll, with_vectors,
-};
+use super::lanes::{Children, LANES, Outcome};
 use super::table::PerftTable;
 use super::walk::{Count, Measure};
-use costs::Costs;
-use hazards::Hazards;
+use forecast::Forecast;
 
 /// Lanes turn each board so that these are the sides.
 const US: Color = Color::White;
 const THEM: Color = Color::Black;
+/// The blocks that are forecast together. They fit the first-level cache.
+const BLOCKS: usize = 8;
 
 /// The leaves two plies below `board`.
 ///
@@ -38,6 +38,7 @@ pub fn count_two_plies(path: Path, board: &Board) -> u32 {
 /// Counts two plies below many boards at once.
 pub struct TwoPlies {
     path: Path,
+    forecasts: Box<[Forecast; BLOCKS]>,
     children: Children,
     leaves: Vec<u32>,
 }
@@ -45,7 +46,7 @@ pub struct TwoPlies {
 impl TwoPlies {
     /// A counter that uses the instructions of `path`.
     pub fn new(path: Path) -> Self {
-        Self { path, children: Children::new(path), leaves: Vec::new() }
+        Self { path, forecasts: Box::default(), children: Children::new(path), leaves: Vec::new() }
     }
 
     /// The leaves two plies below each of the `boards`. Some hundreds keep the lanes full.
@@ -64,26 +65,25 @@ impl TwoPlies {
 
     #[inline(always)]
     fn add_up(&mut self, cpu: impl Cpu, boards: &[Board]) {
-        let Self { path, children, leaves } = self;
-        let (mut block, mut forecast) = (Block::default(), Forecast::default());
-        for (boards, first) in boards.chunks(LANES).zip((0..).step_by(LANES)) {
-            for (lane, board) in boards.iter().enumerate() {
-                block.set(lane, Men::of(board, US));
+        let Self { path, forecasts, children, leaves } = self;
+        for (boards, first) in boards.chunks(BLOCKS * LANES).zip((0..).step_by(BLOCKS * LANES)) {
+            let forecasts = &mut forecasts[..boards.len().div_ceil(LANES)];
+            for (forecast, boards) in forecasts.iter_mut().zip(boards.chunks(LANES)) {
+                forecast.men.fill(boards);
             }
-            forecast.fill(*path, &block);
-            for (lane, board) in boards.iter().enumerate() {
-                if !forecast.played.is_odd(lane, board) {
-                    leaves[first + lane] = forecast.leaves[lane] as u32;
-                    continue;
+            forecast::complete(*path, forecasts);
+            let blocks = boards.chunks(LANES).zip((first..).step_by(LANES));
+            for (Forecast { men, played, leaves: known, .. }, (boards, first)) in
+                forecasts.iter_mut().zip(blocks)
+            {
+                for (lane, board) in boards.iter().enumerate() {
+                    leaves[first + lane] = known[lane] as u32;
+                    played.for_each_oddity(cpu, lane, board, |mv| {
+                        children.play(board, first + lane, mv, &mut adding_to(leaves));
+                    });
                 }
-                let mut moves = MoveList::new();
-                board.for_each_move(cpu, GenType::All, |mv| moves.push(mv));
-                for &mv in &moves {
-                    children.play(board, first + lane, mv, &mut adding_to(leaves));
-                }
+                children.play_selection((boards, first), men, played, &mut adding_to(leaves));
             }
-            let played = &mut forecast.played;
-            children.play_selection((boards, first), &block, played, &mut adding_to(leaves));
         }
         children.finish(&mut adding_to(leaves));
     }
@@ -119,44 +119,4 @@ impl Measure for TwoPlies {
 #[inline(always)]
 fn adding_to(leaves: &mut [u32]) -> impl FnMut(Outcome) {
     |outcome| leaves[outcome.parent] += outcome.replies
-}
-
-/// For a block of boards: the moves that must be played, and the replies to all the others.
-#[derive(Default)]
-struct Forecast {
-    played: Selection,
-    leaves: [u64; LANES],
-}
-
-impl Forecast {
-    #[inline(never)]
-    fn fill(&mut self, path: Path, block: &Block) {
-        with_vectors(
-            path,
-            #[inline(always)]
-            |_| self.fill_lanes(block),
-        );
-    }
-
-    #[inline(always)]
-    fn fill_lanes(&mut self, block: &Block) {
-        for lane in 0..LANES {
-            let men = block.get(lane);
-            let (moves, replies) = (Legal::of(&men, US), Legal::of(&men, THEM));
-            let costs = Costs::of(&men, &replies);
-            let hazards = Hazards::of(&men, &replies, &costs);
-
-            let mut played = [Bitboard::EMPTY; Direction::COUNT];
-            let (mut summed, mut change) = (0, 0u64);
-            unroll!(direction in all {
-                played[direction.index()] = hazards.targets(direction, &men, &moves);
-                let harmless = moves.targets[direction.index()] ^ played[direction.index()];
-                summed += size(harmless);
-                change = change.wrapping_add(costs.change(direction, &men, harmless));
-            });
-            let unchanged = u64::from(summed as u32) * u64::from(replies.count() as u32);
-            self.leaves[lane] = unchanged.wrapping_add(change);
-            self.played.set(lane, (&men, &moves), &played, moves.checkers);
-        }
-    }
 }
