@@ -25,7 +25,7 @@ pub struct Family(u64);
 impl Family {
     #[inline(always)]
     pub fn of(men_to_move: Bitboard) -> Self {
-        Self(mix(mix(men_to_move.0)) % END >> MEMBER_BITS << MEMBER_BITS)
+        Self((mix(mix(men_to_move.0)) % END) >> MEMBER_BITS << MEMBER_BITS)
     }
 }
 

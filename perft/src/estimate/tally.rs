@@ -1,4 +1,4 @@
-//! Adds up rounds. No square of a count is ever formed, since at depth 100 it would overflow.
+//! Adds up rounds. No square of a count is ever formed, since in a deep tree it would overflow.
 
 use std::time::Duration;
 

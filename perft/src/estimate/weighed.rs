@@ -48,27 +48,17 @@ impl WeighedMoves {
     /// Replaces the moves with those that `foresee` adds, each as heavy as its prospect says.
     #[inline(always)]
     pub fn fill_by_prospects(&mut self, unit: f32, foresee: impl FnOnce(&mut Prospects)) {
-        let mut list = Prospects { list: self, length: 0 };
+        let mut list = Prospects { list: self, length: 0, best: i16::MIN };
         foresee(&mut list);
-        let length = list.length;
-        self.prospects[length..][..VECTOR].fill(i16::MIN);
+        let Prospects { length, best, .. } = list;
         // Whole vectors leave the compiler no remainder to do slowly.
-        let vectors = self.prospects[..length.next_multiple_of(VECTOR)].as_chunks::<VECTOR>().0;
-        let mut bests = [i16::MIN; VECTOR];
-        for vector in vectors {
-            bests = std::array::from_fn(|lane| bests[lane].max(vector[lane]));
-        }
-        let best = bests.into_iter().fold(i16::MIN, i16::max);
-        for (weights, vector) in
-            self.starts[1..].as_chunks_mut::<VECTOR>().0.iter_mut().zip(vectors)
-        {
-            for (weight, &prospect) in weights.iter_mut().zip(vector) {
-                let shortfall = (i32::from(prospect) - i32::from(best)) as f32 * unit;
-                *weight = nearest(
-                    BEST_WEIGHT
-                        * exp(if shortfall > LEAST_PROSPECT { shortfall } else { LEAST_PROSPECT }),
-                );
-            }
+        let prospects = &self.prospects[..length.next_multiple_of(VECTOR)];
+        for (weight, &prospect) in self.starts[1..].iter_mut().zip(prospects) {
+            let shortfall = (i32::from(prospect) - i32::from(best)) as f32 * unit;
+            *weight = nearest(
+                BEST_WEIGHT
+                    * exp(if shortfall > LEAST_PROSPECT { shortfall } else { LEAST_PROSPECT }),
+            );
         }
         (self.best, self.unit) = (best, unit);
         let mut total = 0;
@@ -115,6 +105,7 @@ impl Scales<'_> {
 pub struct Prospects<'a> {
     list: &'a mut WeighedMoves,
     length: usize,
+    best: i16,
 }
 
 impl Prospects<'_> {
@@ -122,6 +113,7 @@ impl Prospects<'_> {
     pub fn add(&mut self, mv: Move, prospect: i16) {
         self.list.moves[self.length % MOVE_SLOTS] = mv;
         self.list.prospects[self.length % MOVE_SLOTS] = prospect;
+        self.best = self.best.max(prospect);
         self.length += 1;
     }
 }

@@ -1,7 +1,5 @@
 //! A byte for each square.
 
-use std::array;
-
 use plyometer_movegen::{Bitboard, Square};
 
 const FILE_A: u64 = 0x0101_0101_0101_0101;
@@ -27,11 +25,11 @@ impl Counts {
 
     #[inline(always)]
     pub fn bytes(self) -> Bytes {
-        let files = self.0.map(u64::to_le_bytes);
-        Bytes(array::from_fn(|square| files[square % 8][square / 8]))
+        Bytes(bytemuck::cast(self.0.map(u64::to_le)))
     }
 }
 
+/// They lie file by file, as in [`Counts`].
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 pub struct Bytes([u8; 64]);
@@ -41,12 +39,12 @@ impl Bytes {
 
     #[inline(always)]
     pub fn at(&self, square: Square) -> u8 {
-        self.0[square.index()]
+        self.0[place(square)]
     }
 
     #[inline(always)]
     pub fn add_at(&mut self, square: Square, addend: u32) {
-        self.0[square.index()] = self.0[square.index()].wrapping_add(addend as u8);
+        self.0[place(square)] = self.at(square).wrapping_add(addend as u8);
     }
 
     /// Wraps round, so a byte may stand for a negative number.
@@ -58,4 +56,9 @@ impl Bytes {
                 self.0[square].wrapping_add(more.0[square].wrapping_sub(fewer.0[square]));
         }
     }
+}
+
+#[inline(always)]
+fn place(square: Square) -> usize {
+    (square.index() << 3 | square.index() >> 3) % 64
 }

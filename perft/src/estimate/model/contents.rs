@@ -24,7 +24,7 @@ impl Content {
 
     #[inline(always)]
     pub fn of(color: Color, role: Role) -> Self {
-        Self([4, 5, 1, 2, 3, 7][role.index()] | BLACK * color.index() as u8)
+        Self([4, 5, 1, 2, 3, 7][role.index()] | (BLACK * color.index() as u8))
     }
 
     #[inline(always)]

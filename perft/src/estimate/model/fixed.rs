@@ -92,9 +92,9 @@ impl Output {
     pub fn of(&self, FixedRow(hidden): &FixedRow) -> i16 {
         let high_half = |a: i16, b: i16| ((i32::from(a) * i32::from(b)) >> 16) as i16;
         let mut sum = 0i16;
-        for lane in 0..WIDTH {
-            let gain = hidden[lane].max(self.floors.0[lane]).min(FULL_GAIN) << GAIN_SHIFT;
-            sum = sum.wrapping_add(high_half(high_half(hidden[lane], gain), self.weights.0[lane]));
+        for (lane, &value) in hidden.iter().enumerate() {
+            let gain = value.max(self.floors.0[lane]).min(FULL_GAIN) << GAIN_SHIFT;
+            sum = sum.wrapping_add(high_half(high_half(value, gain), self.weights.0[lane]));
         }
         sum
     }

@@ -23,7 +23,7 @@ const fn by_lane(linear: f32, curved: f32) -> Row {
 }
 
 /// A hidden value is multiplied by itself clamped to these: 0 below 0, then a square, then a line.
-const FLOORS: Row = by_lane(1.0, 0.0);
+static FLOORS: Row = by_lane(1.0, 0.0);
 
 impl Row {
     pub const ZERO: Self = Self([0.0; WIDTH]);
@@ -73,8 +73,10 @@ impl Row {
 
     #[inline(always)]
     fn gains(mut self) -> Self {
+        // If the compiler saw that the lanes differ, it would not treat them as one vector.
+        let floors = std::hint::black_box(&FLOORS);
         for lane in 0..WIDTH {
-            let raised = if self.0[lane] > FLOORS.0[lane] { self.0[lane] } else { FLOORS.0[lane] };
+            let raised = if self.0[lane] > floors.0[lane] { self.0[lane] } else { floors.0[lane] };
             self.0[lane] = if raised < 1.0 { raised } else { 1.0 };
         }
         self
