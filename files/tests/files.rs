@@ -4,7 +4,7 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use plyometer_files::{Error, Format, Journal, Lock, MAX_LINE_BYTES, Problem, Shard, TextLines};
+use plyometer_files::{Error, Format, Journal, MAX_LINE_BYTES, Problem, Shard, TextLines};
 use serde_json::json;
 use tempfile::TempDir;
 
@@ -138,6 +138,8 @@ fn an_archive_is_read_whole_or_refused() {
 #[cfg(unix)]
 #[test]
 fn a_lock_holds_under_every_name() {
+    use plyometer_files::Lock;
+
     let (folder, path) = scratch();
     let [soft, hard] = ["soft", "hard"].map(|name| folder.path().join(name));
     std::os::unix::fs::symlink("file", &soft).unwrap();

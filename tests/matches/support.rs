@@ -1,5 +1,5 @@
 use std::ops::Deref;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
@@ -81,6 +81,8 @@ pub fn press_ctrl_c(child: &Child) {
 
 #[cfg(unix)]
 pub fn signal(child: &Child, name: &str) {
+    use std::process::Command;
+
     let command = format!("kill -{name} {}", child.id());
     let kill = Command::new("kill").args(command.split(' ').skip(1)).status();
     // Some systems have `kill` only inside the shell.
