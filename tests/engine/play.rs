@@ -115,6 +115,17 @@ fn a_bare_king_is_mated_even_at_the_weakest_setting() {
 }
 
 #[test]
+fn a_weakened_engine_abandons_an_iteration_that_runs_away() {
+    let mut engine = Session::start();
+    engine.send("setoption name UCI_LimitStrength value true\nsetoption name UCI_Elo value 800");
+    engine.send("setoption name MultiPV value 200");
+    // Each move leads to so many exchanges that depth 1 takes about 130,000 nodes.
+    let reply = engine
+        .ask("position fen kr6/pp1nqnq1/1nbRbnr1/1rNbRBn1/1nbRQRb1/1BNBRBN1/2QNQNPP/6RK w - -\ngo");
+    assert!(number(reply.last_line(), "nodes") <= 80_000);
+}
+
+#[test]
 fn go_mate_finds_short_mates_that_pruning_hides_and_disproves_others() {
     let mut engine = Session::start();
     let zugzwang = engine.ask("position fen kbK5/pp6/1P6/8/8/8/8/R7 w\ngo mate 2");

@@ -117,7 +117,7 @@ impl<'a> Control<'a> {
         let Some(main_thread) = &self.main_thread else {
             return abort_if(self.totals.main_finished.load(Relaxed));
         };
-        if let Some(limit) = main_thread.limits.nodes {
+        if let Some(limit) = main_thread.limits.hard_nodes() {
             let limit = if self.has_result { limit } else { limit.max(FIRST_ITERATION_GRACE) };
             abort_if(total >= limit)?;
             self.next_poll = self.nodes + NODES_BETWEEN_POLLS.min(limit - total);

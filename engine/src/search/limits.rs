@@ -60,6 +60,11 @@ impl Limits {
         self.depth.or(self.mate.map(mate_depth)).unwrap_or(Depth::MAX)
     }
 
+    /// The nodes at which a search stops, even within an iteration.
+    pub(super) fn hard_nodes(&self) -> Option<u64> {
+        self.nodes.into_iter().chain(self.strength.map(Strength::hard_nodes)).min()
+    }
+
     /// Whether `nodes` are enough for a search of `root` to start no further iteration.
     pub(super) fn reaches_soft_limit(&self, root: &Position, nodes: u64) -> bool {
         let weakened = self.strength.map(|strength| strength.soft_nodes(root));

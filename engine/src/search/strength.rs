@@ -4,19 +4,34 @@ use std::ops::RangeInclusive;
 
 use plyometer_movegen::Position;
 
-const FEWEST_NODES: f64 = 40.0;
-const ELO_PER_DOUBLING: f64 = 170.0;
-const LARGEST_NOISE: f64 = 700.0;
+/// The handicaps at evenly spaced ratings, fitted to matches.
+const LADDER: [Rung; 9] = [
+    Rung { nodes: 15.0, noise: 1040.0 },
+    Rung { nodes: 60.0, noise: 620.0 },
+    Rung { nodes: 160.0, noise: 400.0 },
+    Rung { nodes: 355.0, noise: 275.0 },
+    Rung { nodes: 720.0, noise: 190.0 },
+    Rung { nodes: 1500.0, noise: 120.0 },
+    Rung { nodes: 4400.0, noise: 60.0 },
+    Rung { nodes: 22_000.0, noise: 10.0 },
+    Rung { nodes: 300_000.0, noise: 0.0 },
+];
 /// Enough to mate with a rook, which even a beginner is expected to manage.
 const MATING_NODES: u64 = 20_000;
+const HARD_LIMIT_FACTOR: u64 = 4;
 
-/// A nominal rating to play at.
+struct Rung {
+    nodes: f64,
+    noise: f64,
+}
+
+/// A rating to play at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Strength(u16);
 
 impl Strength {
     /// The ratings on offer.
-    pub const RANGE: RangeInclusive<u16> = 800..=2800;
+    pub const RANGE: RangeInclusive<u16> = 800..=4000;
 
     /// The nearest strength to `elo` that is on offer.
     pub fn new(elo: u16) -> Self {
@@ -25,17 +40,43 @@ impl Strength {
 
     /// The nodes after which no iteration is started.
     pub(super) fn soft_nodes(self, root: &Position) -> u64 {
-        let nodes = (FEWEST_NODES * (self.above_weakest() / ELO_PER_DOUBLING).exp2()) as u64;
+        let nodes = self.rung().nodes.round() as u64;
         let faces_bare_king = !root.board().side(!root.turn()).more_than_one();
         if faces_bare_king { nodes.max(MATING_NODES) } else { nodes }
     }
 
-    pub(super) fn noise(self) -> i32 {
-        let weakness = 1.0 - self.above_weakest() / Self(*Self::RANGE.end()).above_weakest();
-        (LARGEST_NOISE * weakness.powi(3)) as i32
+    /// The nodes after which an iteration is abandoned. After many cheap ones, as in a dead ending,
+    /// the next may take hours.
+    pub(super) fn hard_nodes(self) -> u64 {
+        HARD_LIMIT_FACTOR * (self.rung().nodes as u64).max(MATING_NODES)
     }
 
-    fn above_weakest(self) -> f64 {
-        f64::from(self.0 - Self::RANGE.start())
+    pub(super) fn noise(self) -> i32 {
+        self.rung().noise as i32
+    }
+
+    fn rung(self) -> Rung {
+        let (weakest, strongest) = Self::RANGE.into_inner();
+        let steps = LADDER.len() - 1;
+        let height = f64::from(self.0 - weakest) * steps as f64 / f64::from(strongest - weakest);
+        let step = (height as usize).min(steps - 1);
+        let (below, above, share) = (&LADDER[step], &LADDER[step + 1], height - step as f64);
+        Rung {
+            nodes: below.nodes * (above.nodes / below.nodes).powf(share),
+            noise: below.noise + (above.noise - below.noise) * share,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_point_eases_the_handicap_from_the_first_rung_to_the_last() {
+        let rungs = Vec::from_iter(Strength::RANGE.map(|elo| Strength::new(elo).rung()));
+        assert!(rungs.is_sorted_by(|low, high| low.nodes < high.nodes && low.noise >= high.noise));
+        let nodes = |elo| Strength::new(elo).soft_nodes(&Position::start());
+        assert_eq!([0, 1000, 2000, u16::MAX].map(nodes), [15, 30, 355, 300_000]);
     }
 }
