@@ -18,7 +18,7 @@
 //! ```
 //!
 //! Each ply is made from the last, which waits on the disk. A pass over that gathers the children
-//! of one [`Span`](span::Span) in a set, and there are as many passes as the memory needs.
+//! of one span of their hashes in a set, and there are as many passes as the memory needs.
 
 mod pass;
 mod run;
