@@ -70,6 +70,7 @@ plyometer_timeman::tunables! {
 
     singular_depth = 6 in 4..=10;
     singular_entry_slack = 3 in 1..=5;
+    singular_shuffling_plies = 8 in 4..=24;
     singular_margin_sixteenths = 20 in 8..=48;
     double_extension_margin = 18 in 2..=60;
     triple_extension_margin = 90 in 40..=200;

@@ -23,6 +23,7 @@ mod stats;
 mod train;
 mod tunables;
 mod tune;
+mod yardstick;
 
 use clap::CommandFactory;
 
@@ -50,6 +51,7 @@ pub enum Command {
     Datagen(datagen::Args),
     Train(train::Args),
     Learn(learn::Args),
+    Yardstick(yardstick::Args),
     Genfens(genfens::Args),
     Merge(merge::Args),
     Tunables(tunables::Args),
@@ -78,6 +80,7 @@ impl Command {
             Self::Datagen(args) => datagen::run(&args),
             Self::Train(args) => train::run(&args),
             Self::Learn(args) => learn::run(&args),
+            Self::Yardstick(args) => yardstick::run(&args),
             Self::Genfens(args) => genfens::run(&args),
             Self::Merge(args) => merge::run(args),
             Self::Tunables(args) => Ok(tunables::run(&args)),

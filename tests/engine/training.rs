@@ -1,4 +1,4 @@
-//! `plyometer datagen`, `merge` and `train`.
+//! `plyometer datagen`, `merge`, `train` and `yardstick`.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -6,6 +6,7 @@ use std::process::Stdio;
 use std::time::Duration;
 use std::{fs, thread};
 
+use plyometer_engine::nnue::{Network, Parameters, WdlModel};
 use serde_json::Value;
 use shakmaty::Position;
 use tempfile::TempDir;
@@ -126,13 +127,38 @@ fn training_from_a_network_keeps_what_it_knew_and_may_widen_it() {
 fn training_that_diverges_leaves_the_network_that_it_started_from() {
     let folder = tempfile::tempdir().unwrap();
     let (games, network) = (stored("format-1.games"), file(&folder, "network"));
-    plyometer_engine::nnue::Network::built_in().write(Path::new(&network)).unwrap();
+    Network::built_in().write(Path::new(&network)).unwrap();
     let before = fs::read(&network).unwrap();
     let wild =
         run(&["train", &games, "--from", &network, "--output", &network, "--learning-rate", "1"]);
     assert_eq!(wild.status.code(), Some(1));
     assert!(String::from_utf8_lossy(&wild.stderr).contains("raised the validation loss"));
     assert!(fs::read(&network).unwrap() == before);
+}
+
+#[test]
+fn the_yardstick_prefers_knowledge_to_counting_material_and_ignores_the_scale() {
+    let folder = tempfile::tempdir().unwrap();
+    let [games, halved] = ["games", "halved"].map(|name| file(&folder, name));
+    run_json(&datagen(&games, "1", &[]));
+    assert!(refusal(&["yardstick", &games]).contains("at least two"));
+    run_json(&datagen(&games, "30", &[]));
+    let material = unpack(&folder, "format-2.network");
+    let mut parameters = Network::built_in().parameters();
+    let width = parameters.width.get();
+    let outputs =
+        &mut parameters.rows[(Parameters::BIAS_ROW + 1) * width..Parameters::ROWS * width];
+    outputs.iter_mut().chain(&mut parameters.output_biases).for_each(|weight| *weight *= 0.5);
+    Network::quantise(&parameters, WdlModel::default()).write(Path::new(&halved)).unwrap();
+
+    let result = run_json(&["yardstick", &games, &material, &halved]);
+    let figure = |row: usize, name: &str| result["networks"][row][name].as_f64().unwrap();
+    assert!(figure(1, "change") > 3.0 * figure(1, "change_error"), "{result}");
+    assert!((figure(1, "loss") - figure(0, "loss") - figure(1, "change")).abs() < 1e-12);
+    assert!((figure(2, "scale") / figure(0, "scale") - 2.0).abs() < 0.2, "{result}");
+    assert!(figure(2, "change").abs() < figure(1, "change") / 10.0, "{result}");
+    let reversed = run_json(&["yardstick", &games, &halved, "--against", &material]);
+    assert!(reversed["networks"][1]["change"].as_f64().unwrap() < 0.0);
 }
 
 #[test]

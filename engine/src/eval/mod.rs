@@ -59,7 +59,7 @@ impl Evaluator {
                 }
                 let luck = i32::from((position.key().0.wrapping_mul(self.salt) >> 48) as i16);
                 Score::estimate(
-                    self.accumulators.evaluate(vectors, position, ply)
+                    self.accumulators.evaluate(cpu, vectors, position, ply)
                         + ((luck * self.noise) >> 15),
                 )
             },

@@ -3,10 +3,11 @@
 
 use std::sync::Arc;
 
-use plyometer_movegen::cpu::Vectors;
+use plyometer_movegen::cpu::{Cpu, Vectors};
 use plyometer_movegen::{Bitboard, Color, DirtyPieces, Piece, Position, Role};
 
-use super::kernels::{Block, update};
+use super::kernels::{Accumulator, Block, update};
+use super::marks::sums::MarkSums;
 use super::{Network, Parameters, Perspective, output_bucket};
 use crate::depth::Ply;
 
@@ -33,6 +34,7 @@ pub struct Accumulators {
     /// By side, an accumulator for each ply.
     stacks: [Vec<Block>; 2],
     finny_table: [FinnyEntry; Perspective::COUNT],
+    marks: MarkSums,
 }
 
 impl Accumulators {
@@ -44,35 +46,44 @@ impl Accumulators {
                 pieces: [Bitboard::EMPTY; 12],
                 accumulator: network.row(Parameters::BIAS_ROW).to_vec(),
             }),
+            marks: MarkSums::new(&network),
             network,
         }
     }
 
     pub fn start_at(&mut self, root: &Position) {
         Color::ALL.into_iter().for_each(|side| self.refresh(root, Ply::ROOT, side));
+        self.marks.forget(Ply::ROOT);
     }
 
     /// The position at `ply` follows from its parent by `changes`, or else by a null move.
     #[inline(always)]
     pub fn record(&mut self, ply: Ply, changes: Option<DirtyPieces>) {
         self.steps[ply.index()] = Step { changes, is_ready: [false; 2] };
+        self.marks.forget(ply);
     }
 
     /// The network's output for `position`, which must be the one recorded at `ply`.
     #[inline(always)]
-    pub fn evaluate(&mut self, vectors: Vectors, position: &Position, ply: Ply) -> i32 {
+    pub fn evaluate(
+        &mut self,
+        cpu: impl Cpu,
+        vectors: Vectors,
+        position: &Position,
+        ply: Ply,
+    ) -> i32 {
         for side in Color::ALL {
             self.catch_up(position, ply, side);
         }
         let (blocks, output_bucket) =
             (self.network.width.blocks(), output_bucket(position.board().occupied()));
-        let accumulator =
-            |side: Color| &self.stacks[side.index()][ply.index() * blocks..][..blocks];
+        let pieces = |side: Color| &self.stacks[side.index()][ply.index() * blocks..][..blocks];
+        let marks = self.marks.of(cpu, &self.network, position.board(), ply);
         self.network.output(
             vectors,
             output_bucket,
-            accumulator(position.turn()),
-            accumulator(!position.turn()),
+            Accumulator(pieces(position.turn()), marks[0]),
+            Accumulator(pieces(!position.turn()), marks[1]),
         )
     }
 
@@ -139,27 +150,38 @@ impl Accumulators {
 #[cfg(test)]
 mod tests {
     use plyometer_movegen::Variant;
-    use plyometer_movegen::cpu::{Cpu, Portable};
+    use plyometer_movegen::cpu::Portable;
     use rand::seq::IndexedRandom;
     use rand::{Rng, SeedableRng};
 
     use super::*;
+    use crate::nnue::marks::{MARKS, Marks};
     use crate::nnue::{WdlModel, Width};
 
-    /// The slow twin: every piece's row, added to the biases.
+    /// The slow twin: the row of every piece and mark, added to the biases.
     fn evaluate_afresh(network: &Network, position: &Position) -> i32 {
-        let accumulator = |side| {
+        let (mut marks, blocks) = (Marks::NONE, network.width.blocks());
+        marks.find(Portable, |color, role| position.board().pieces(color, role));
+        let sums = |side| {
             let perspective = Perspective::new(side, position.board().king(side));
-            let mut accumulator = network.row(Parameters::BIAS_ROW).to_vec();
+            let mut of_pieces = network.row(Parameters::BIAS_ROW).to_vec();
             for (piece, square) in position.pieces() {
                 let row = network.row(perspective.feature(piece, square));
-                accumulator.iter_mut().zip(row).for_each(|(sum, term)| sum.add(term));
+                of_pieces.iter_mut().zip(row).for_each(|(sum, term)| sum.add(term));
             }
-            accumulator
+            let mut of_marks = vec![Block::ZERO; blocks];
+            marks.for_each(|mark| {
+                let row = &network.marks[usize::from(mark[side.index()]) * blocks..];
+                for (sum, term) in of_marks.iter_mut().zip(row) {
+                    sum.add(&Block(term.weights().map(i16::from)));
+                }
+            });
+            (of_pieces, of_marks)
         };
-        let (stm, nstm) = (accumulator(position.turn()), accumulator(!position.turn()));
+        let sums = [position.turn(), !position.turn()].map(sums);
+        let [stm, nstm] = sums.each_ref().map(|(pieces, marks)| Accumulator(pieces, marks));
         let output_bucket = output_bucket(position.board().occupied());
-        Portable.run_wide(|vectors| network.output(vectors, output_bucket, &stm, &nstm))
+        Portable.run_wide(|vectors| network.output(vectors, output_bucket, stm, nstm))
     }
 
     #[test]
@@ -167,7 +189,9 @@ mod tests {
         let mut random = rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(1);
         let parameters = Parameters {
             width: Width::new(128).unwrap(),
-            rows: (0..Parameters::ROWS * 128).map(|_| random.random_range(-0.2..0.25)).collect(),
+            rows: (0..(Parameters::ROWS + MARKS) * 128)
+                .map(|_| random.random_range(-0.6_f32..0.65).powi(3))
+                .collect(),
             output_biases: random.random(),
         };
         let network = Arc::new(Network::quantise(&parameters, WdlModel::default()));
@@ -193,7 +217,12 @@ mod tests {
             line.push((ply.next(), position));
             if random.random_ratio(1, 3) {
                 assert_eq!(
-                    Portable.run_wide(|vectors| lazy.evaluate(vectors, &position, ply.next())),
+                    Portable.run_wide(|vectors| lazy.evaluate(
+                        Portable,
+                        vectors,
+                        &position,
+                        ply.next()
+                    )),
                     evaluate_afresh(&network, &position)
                 );
             }

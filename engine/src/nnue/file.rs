@@ -5,10 +5,11 @@ use std::sync::{Arc, LazyLock};
 
 use plyometer_files::{Error, Format};
 
+use super::marks::MARKS;
 use super::perspective::{KING_BUCKETS, OUTPUT_BUCKETS, PIECE_SQUARES};
 use super::{Network, WdlModel, Width};
 
-const FORMAT: Format = Format { name: "network", version: 2 };
+const FORMAT: Format = Format { name: "network", version: 3 };
 
 impl Network {
     /// The network that the engine was built with.
@@ -38,6 +39,7 @@ impl Network {
         bytes.extend(self.output_biases.iter().flat_map(|bias| bias.to_le_bytes()));
         bytes.extend(self.wdl.0.iter().flat_map(|number| number.to_le_bytes()));
         bytes.extend(self.weights().flat_map(i16::to_le_bytes));
+        bytes.extend(self.mark_weights().map(i8::cast_unsigned));
         FORMAT.write(path, &bytes)
     }
 
@@ -57,10 +59,11 @@ impl Network {
         let (wdl, rest) = rest.split_first_chunk::<16>()?;
         let row_bytes = 2 * width.get();
         let (features, rest) = rest.split_at_checked(king_buckets * PIECE_SQUARES * row_bytes)?;
-        let (biases, outputs) = rest.split_at_checked(row_bytes)?;
+        let (biases, rest) = rest.split_at_checked(row_bytes)?;
+        let (outputs, marks) = rest.split_at_checked(2 * output_buckets * row_bytes)?;
 
         let wdl = WdlModel(std::array::from_fn(|at| f32::from_le_bytes(wdl.as_chunks().0[at])));
-        (outputs.len() == 2 * output_buckets * row_bytes && wdl.is_valid()).then(|| {
+        ([0, MARKS * width.get()].contains(&marks.len()) && wdl.is_valid()).then(|| {
             let rows = [
                 &features.repeat(KING_BUCKETS / king_buckets),
                 biases,
@@ -71,7 +74,8 @@ impl Network {
             let bias = |output_bucket: usize| {
                 i32::from_le_bytes(output_biases.as_chunks().0[output_bucket % output_buckets])
             };
-            Self::from_weights(width, &weights, std::array::from_fn(bias), wdl)
+            let marks = bytemuck::cast_slice(marks);
+            Self::from_weights(width, &weights, marks, std::array::from_fn(bias), wdl)
         })
     }
 }

@@ -1,19 +1,22 @@
 //! The NNUE: an efficiently updatable neural network that evaluates positions.
 //!
-//! Each side sees the board as a feature for each piece, and these sum into its own accumulator.
-//! Both pass through SCReLU (a squared clipped ReLU) into one output, the side to move (stm) before
-//! the other (nstm).
+//! Each side sees the board as a feature for each piece and each mark, and these sum into its own
+//! accumulator. Both pass through SCReLU (a squared clipped ReLU) into one output, the side to move
+//! (stm) before the other (nstm).
 
 pub(crate) mod accumulators;
 mod file;
 mod kernels;
+#[doc(hidden)]
+pub mod marks;
 mod perspective;
 mod wdl;
 mod width;
 
 use plyometer_movegen::cpu::Vectors;
 
-use self::kernels::Block;
+use self::kernels::{Accumulator, Block, LANES, PackedBlock};
+use self::marks::MARKS;
 pub use self::perspective::{
     FEATURES, KING_BUCKETS, OUTPUT_BUCKETS, PIECE_SQUARES, Perspective, output_bucket,
 };
@@ -38,6 +41,7 @@ pub struct Parameters {
     /// The numbers in a row.
     pub width: Width,
     /// [`ROWS`](Self::ROWS) rows: one for each feature, the biases, and two for each output bucket.
+    /// A network with marks has more after those: one for each mark.
     pub rows: Vec<f32>,
     /// Added to each output bucket.
     pub output_biases: [f32; OUTPUT_BUCKETS],
@@ -46,7 +50,7 @@ pub struct Parameters {
 impl Parameters {
     /// The row of the accumulator's biases.
     pub const BIAS_ROW: usize = FEATURES;
-    /// The number of rows.
+    /// The number of rows, less those of marks.
     pub const ROWS: usize = FEATURES + 1 + 2 * OUTPUT_BUCKETS;
 
     /// The rows of an output bucket's output weights, the mover's first.
@@ -62,6 +66,8 @@ pub struct Network {
     width: Width,
     /// In the order of [`Parameters::rows`].
     rows: Vec<Block>,
+    /// A row for each mark and one of zeros, or nothing if the network knows no marks.
+    marks: Vec<PackedBlock>,
     output_biases: [i32; OUTPUT_BUCKETS],
     wdl: WdlModel,
 }
@@ -73,21 +79,25 @@ impl Network {
     /// If the rows do not match the width.
     pub fn quantise(parameters: &Parameters, wdl: WdlModel) -> Self {
         let Parameters { width, rows, output_biases } = parameters;
-        assert_eq!(rows.len(), Parameters::ROWS * width.get());
+        let (rows, marks) = rows.split_at(Parameters::ROWS * width.get());
+        assert!(marks.is_empty() || marks.len() == MARKS * width.get());
         let round = |(index, weight): (usize, &f32)| {
             (weight.clamp(-MAX_WEIGHT, MAX_WEIGHT) * unit(index / width.get())).round() as i16
         };
         let weights: Vec<_> = rows.iter().enumerate().map(round).collect();
+        let marks: Vec<_> =
+            marks.iter().map(|weight| (weight * f32::from(QA)).round() as i8).collect();
         let output_biases = output_biases.map(|bias| (bias * QAB).round() as i32);
-        Self::from_weights(*width, &weights, output_biases, wdl)
+        Self::from_weights(*width, &weights, &marks, output_biases, wdl)
     }
 
     /// The real numbers that the weights stand for.
     pub fn parameters(&self) -> Parameters {
         let real = |(index, weight)| f32::from(weight) / unit(index / self.width.get());
+        let marks = self.mark_weights().map(|weight| f32::from(weight) / f32::from(QA));
         Parameters {
             width: self.width,
-            rows: self.weights().enumerate().map(real).collect(),
+            rows: self.weights().enumerate().map(real).chain(marks).collect(),
             output_biases: self.output_biases.map(|bias| bias as f32 / QAB),
         }
     }
@@ -95,6 +105,12 @@ impl Network {
     /// The hidden values for each side.
     pub fn width(&self) -> Width {
         self.width
+    }
+
+    /// Whether it has learned any marks. If not, the engine does not look for them.
+    #[inline(always)]
+    pub fn has_marks(&self) -> bool {
+        !self.marks.is_empty()
     }
 
     /// What this network's scores mean in wins, draws and losses.
@@ -105,11 +121,21 @@ impl Network {
     fn from_weights(
         width: Width,
         weights: &[i16],
+        mark_weights: &[i8],
         output_biases: [i32; OUTPUT_BUCKETS],
         wdl: WdlModel,
     ) -> Self {
         let rows = weights.as_chunks().0.iter().copied().map(Block).collect();
-        Self { width, rows, output_biases, wdl }
+        let mut marks = Vec::new();
+        if mark_weights.iter().any(|&weight| weight != 0) {
+            let zeros = std::iter::repeat_n(&[0; LANES], width.blocks());
+            marks.extend(mark_weights.as_chunks().0.iter().chain(zeros).map(PackedBlock::new));
+        }
+        Self { width, rows, marks, output_biases, wdl }
+    }
+
+    fn mark_weights(&self) -> impl Iterator<Item = i8> {
+        self.marks.iter().take(MARKS * self.width.blocks()).flat_map(PackedBlock::weights)
     }
 
     fn weights(&self) -> impl Iterator<Item = i16> {
@@ -123,7 +149,13 @@ impl Network {
 
     /// The output for two accumulators, in evaluation units.
     #[inline(always)]
-    fn output(&self, vectors: Vectors, output_bucket: usize, stm: &[Block], nstm: &[Block]) -> i32 {
+    fn output(
+        &self,
+        vectors: Vectors,
+        output_bucket: usize,
+        stm: Accumulator,
+        nstm: Accumulator,
+    ) -> i32 {
         let [for_stm, for_nstm] = Parameters::output_rows(output_bucket);
         let sum = kernels::screlu_dot(vectors, stm, self.row(for_stm))
             .wrapping_add(kernels::screlu_dot(vectors, nstm, self.row(for_nstm)));

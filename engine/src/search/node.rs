@@ -122,6 +122,9 @@ impl Worker<'_> {
         }
 
         let mut node = self.evaluate_node::<PV>(mode, position, ply, query, entry);
+        if !PV && let (None, Some(StaticEval { raw, .. })) = (entry, node.static_eval) {
+            self.tt.store(position.key(), ply, TtEntry::unsearched(raw, ply));
+        }
         self.update_by_static_eval(mode, &node);
         self.stack(ply.next().next()).cutoffs = 0;
         self.hindsight_reduction(mode, &mut node);
@@ -200,6 +203,7 @@ impl Worker<'_> {
         } else {
             Some(self.static_eval(mode, position, ply, entry))
         };
+        let entry = entry.filter(TtEntry::is_searched);
         let evaluation = static_eval.map(|static_eval| static_eval.corrected);
         let earlier = self.stack(ply.back(2)).evaluation.or(self.stack(ply.back(4)).evaluation);
         self.stack(ply).evaluation = evaluation;

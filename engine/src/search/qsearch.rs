@@ -67,7 +67,7 @@ impl Worker<'_> {
         if !PV && best.score > window.beta && mode.uses(Technique::NodePruning) {
             best.score = temper(best.score, window.beta, Depth::ZERO);
         }
-        if stand_pat < window.beta || entry.is_none() {
+        if stand_pat < window.beta || node.entry.is_none() {
             self.store(&node, best);
         }
         Ok(best.score)

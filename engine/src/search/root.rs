@@ -140,6 +140,8 @@ impl Root {
 impl Worker<'_> {
     /// Searches ever deeper until `last` or an abort. Leaves at least one line in `root.lines`.
     pub fn iterative_deepening(&mut self, mode: impl Mode, last: Depth, problem: Option<&Problem>) {
+        // The root's children build on its evaluation's sums.
+        let score = self.evaluator.evaluate(mode.cpu(), self.game.position(), Ply::ROOT);
         let finished = (1..=last.plies().max(1)).try_for_each(|depth| {
             let nodes_before = self.control.nodes();
             self.iterate(mode, Depth::new(depth))?;
@@ -150,7 +152,6 @@ impl Worker<'_> {
             self.root.salvage();
         }
         if self.root.lines.is_empty() {
-            let score = self.evaluator.evaluate(mode.cpu(), self.game.position(), Ply::ROOT);
             let moves = self.root.choices().take(1).collect();
             self.root.lines.push(PvLine {
                 depth: Depth::ZERO,

@@ -35,8 +35,7 @@ impl Worker<'_> {
                 && !entry.score.is_decisive()
                 && excluded.is_none()
                 && node.ply != Ply::ROOT
-                // Beyond this, extensions could feed on each other without end.
-                && (node.ply.index() as i32) < 2 * self.root.depth().plies()
+                && self.may_extend(node)
         }) else {
             return Ok(Singularity::Extend(0));
         };
@@ -60,5 +59,15 @@ impl Worker<'_> {
         } else {
             Singularity::Extend(-i32::from(entry.score >= window.beta) - i32::from(cut_node))
         })
+    }
+
+    /// In a fortress every move that avoids a repetition is singular, and extensions would feed on
+    /// each other without end.
+    #[inline(always)]
+    fn may_extend(&self, node: &Node) -> bool {
+        let ply = node.ply.index() as i32;
+        let shuffling = ply.min(self.stack[node.ply.index()].reversible_plies.into());
+        shuffling < tuned::singular_shuffling_plies()
+            && ply + node.query.depth.plies() < 2 * self.root.depth().plies()
     }
 }

@@ -35,6 +35,27 @@ pub struct TtEntry {
     pub tt_pv: bool,
 }
 
+impl TtEntry {
+    /// Keeps only the `evaluation`, for a node that may be pruned before it has a score. Its
+    /// bound is one that every position at `ply` meets.
+    #[inline(always)]
+    pub fn unsearched(evaluation: Score, ply: Ply) -> Self {
+        Self {
+            best_move: None,
+            score: -Score::mate_at(ply),
+            bound: Bound::Lower,
+            depth: Depth::ZERO,
+            evaluation: Some(evaluation),
+            tt_pv: false,
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_searched(&self) -> bool {
+        self.best_move.is_some() || self.bound != Bound::Lower || !self.score.is_loss()
+    }
+}
+
 /// An entry's word. Zero is an empty slot, because no bound is stored as zero.
 #[derive(Clone, Copy)]
 struct Packed(u64);

@@ -16,12 +16,17 @@ use crate::data::selfplay::{play_out, search};
 
 /// The rest of a node costs as much time as this many neurons.
 const NODE_COST_IN_NEURONS: u64 = 1800;
+/// Finding marks costs as much as this many, and each neuron that they feed as much as this many more.
+const MARK_COSTS_IN_NEURONS: (u64, u64) = (700, 2);
 const HASH_MEGABYTES: usize = 1;
 
-/// The nodes that a network of width `own` searches in the time that `other` needs for `nodes`.
-pub fn equal_time_nodes(nodes: u64, own: Width, other: Width) -> u64 {
-    let cost = |width: Width| NODE_COST_IN_NEURONS + width.get() as u64;
-    (nodes * cost(other) / cost(own)).max(1)
+/// The nodes that a new network of width `own` searches in the time that `other` needs for `nodes`.
+pub fn equal_time_nodes(nodes: u64, own: Width, other: &Network) -> u64 {
+    let cost = |width: Width, has_marks: bool| {
+        let (neurons, (finding, each)) = (width.get() as u64, MARK_COSTS_IN_NEURONS);
+        NODE_COST_IN_NEURONS + neurons + u64::from(has_marks) * (finding + each * neurons)
+    };
+    (nodes * cost(other.width(), other.has_marks()) / cost(own, true)).max(1)
 }
 
 pub struct Gate {
@@ -78,6 +83,9 @@ impl Gate {
 
 #[cfg(test)]
 mod tests {
+    use plyometer_engine::nnue::marks::MARKS;
+    use plyometer_engine::nnue::{Parameters, WdlModel};
+
     use super::*;
 
     fn result(challenger_nodes: u64) -> Pentanomial {
@@ -92,9 +100,17 @@ mod tests {
     }
 
     #[test]
-    fn a_wider_network_gets_fewer_nodes() {
+    fn a_wider_network_gets_fewer_nodes_and_so_does_one_that_adds_marks() {
         let [narrow, wide] = [256, 512].map(|width| Width::new(width).unwrap());
-        assert_eq!(equal_time_nodes(2000, narrow, narrow), 2000);
-        assert!((1000..1900).contains(&equal_time_nodes(2000, wide, narrow)));
+        let [plain, marked] = [Parameters::ROWS, Parameters::ROWS + MARKS].map(|rows| {
+            let (rows, output_biases) = (vec![0.1; rows * narrow.get()], Default::default());
+            Network::quantise(
+                &Parameters { width: narrow, rows, output_biases },
+                WdlModel::default(),
+            )
+        });
+        assert_eq!(equal_time_nodes(2000, narrow, &marked), 2000);
+        assert!((1500..1900).contains(&equal_time_nodes(2000, wide, &marked)));
+        assert!((1100..1400).contains(&equal_time_nodes(2000, narrow, &plain)));
     }
 }

@@ -143,7 +143,8 @@ impl Learner {
         };
         let given: u64 = files.iter().filter(is_new).map(|file| file.positions).sum();
         let positions = last.as_ref().map_or(0, |last| last.plan.positions) + given + added;
-        let recipe = schedule::recipe(&self.settings, kept + added, best.width(), seed);
+        let boldness = schedule::boldness(last.as_ref(), *best == *Network::built_in());
+        let recipe = schedule::recipe(&self.settings, kept + added, best.width(), boldness, seed);
         let nodes = self.settings.gate_nodes;
         let plan = Plan {
             files: files
@@ -156,7 +157,7 @@ impl Learner {
             nodes: (added > 0).then_some(settings.nodes),
             recipe,
             target: schedule::target(&self.settings),
-            gate_nodes: [gate::equal_time_nodes(nodes, recipe.width, best.width()), nodes],
+            gate_nodes: [gate::equal_time_nodes(nodes, recipe.width, &best), nodes],
         };
         self.discard_checkpoint()?;
         Ok(self.history.record(Entry::Planned(plan))?)

@@ -10,15 +10,13 @@ const GROWTH: f64 = 0.6;
 /// A last round that time cuts short is still worth its training after this growth.
 const LEAST_GROWTH: f64 = 0.15;
 /// From this many positions on, the width and the epochs.
-const SIZES: [(u64, usize, u32); 6] = [
-    (0, 128, 8),
-    (15_000_000, 256, 4),
-    (60_000_000, 384, 3),
-    (150_000_000, 512, 3),
-    (400_000_000, 512, 2),
-    (1_000_000_000, 768, 2),
-];
+const SIZES: [(u64, usize, u32); 4] =
+    [(0, 128, 8), (15_000_000, 256, 4), (300_000_000, 384, 3), (1_000_000_000, 512, 2)];
 const LEARNING_RATE: f32 = 0.003;
+/// The share of the rate, the decay and the epochs that suits a network which knows more than the
+/// pool can teach. With more, it forgets that.
+const LEAST_BOLDNESS: f32 = 0.25;
+const LEAST_EPOCHS: u32 = 2;
 const LOOKAHEAD: f32 = 0.75;
 /// Weight decay is set so that, at the peak rate, the network forgets over this many epochs.
 const MEMORY_EPOCHS: f32 = 0.9;
@@ -54,7 +52,7 @@ pub fn is_last_call(settings: &Settings, last: &Round, pool: u64, core_seconds: 
     let work = |recipe: Recipe, pool: u64| {
         pool as f64 * f64::from(recipe.epochs) * recipe.width.get() as f64
     };
-    let next = recipe(settings, pool, last.plan.recipe.width, 0);
+    let next = recipe(settings, pool, last.plan.recipe.width, boldness(Some(last), false), 0);
     let training = last.core_seconds.training * work(next, pool)
         / work(last.plan.recipe, last.plan.pool_positions);
     // The match may have been cut short, and the machine may be busier now.
@@ -64,17 +62,26 @@ pub fn is_last_call(settings: &Settings, last: &Round, pool: u64, core_seconds: 
         && (0.85 * needed..needed).contains(&core_seconds)
 }
 
+/// How far the round after `last` may stray from the best network. Each lost round halves that.
+pub fn boldness(last: Option<&Round>, builds_on_built_in: bool) -> f32 {
+    let after = |last: &Round| {
+        last.plan.recipe.learning_rate / LEARNING_RATE / if last.accepted { 1.0 } else { 2.0 }
+    };
+    if builds_on_built_in { LEAST_BOLDNESS } else { last.map_or(1.0, after).max(LEAST_BOLDNESS) }
+}
+
 /// The recipe for a `pool` of positions, building on a network of width `start`.
-pub fn recipe(settings: &Settings, pool: u64, start: Width, seed: u64) -> Recipe {
+pub fn recipe(settings: &Settings, pool: u64, start: Width, boldness: f32, seed: u64) -> Recipe {
     let (_, width, epochs) = SIZES.into_iter().rfind(|size| size.0 <= pool).unwrap_or(SIZES[0]);
     let width = settings.width.unwrap_or(Width::new(width).expect("the table holds widths"));
     let quiet = (pool as f64 * QUIET_SHARE) as usize;
     let steps = quiet as f32 / Trainer::batch_size(quiet) as f32;
+    let full_decay = (LEARNING_RATE * MEMORY_EPOCHS * steps).recip().min(MOST_WEIGHT_DECAY);
     Recipe {
         width: width.max(start),
-        epochs: settings.epochs.unwrap_or(epochs),
-        learning_rate: LEARNING_RATE,
-        weight_decay: (LEARNING_RATE * MEMORY_EPOCHS * steps).recip().min(MOST_WEIGHT_DECAY),
+        epochs: settings.epochs.unwrap_or(((epochs as f32 * boldness) as u32).max(LEAST_EPOCHS)),
+        learning_rate: LEARNING_RATE * boldness,
+        weight_decay: full_decay * boldness,
         seed,
     }
 }
@@ -93,7 +100,7 @@ mod tests {
     const POOL: u64 = 1_000_000;
 
     fn round(settings: &Settings, accepted: bool) -> Round {
-        let recipe = recipe(settings, POOL, Width::new(64).unwrap(), 1);
+        let recipe = recipe(settings, POOL, Width::new(64).unwrap(), 1.0, 1);
         let (files, target) = (Vec::new(), target(settings));
         let plan = Plan {
             files,
@@ -122,6 +129,25 @@ mod tests {
             growth(&tight, Some(&lost), POOL) * BYTES_PER_POSITION + kept_bytes(&tight)
                 <= 3_000_000
         );
+    }
+
+    #[test]
+    fn training_is_gentle_with_the_built_in_network_and_gentler_after_each_loss() {
+        let settings = Settings::default();
+        assert_eq!([false, true].map(|built_in| boldness(None, built_in)), [1.0, 0.25]);
+        let mut last = round(&settings, true);
+        for (accepted, rate, epochs) in [
+            (true, 0.003, 8),
+            (false, 0.0015, 4),
+            (true, 0.0015, 4),
+            (false, 0.00075, 2),
+            (false, 0.00075, 2),
+        ] {
+            last.accepted = accepted;
+            let (width, boldness) = (last.plan.recipe.width, boldness(Some(&last), false));
+            last.plan.recipe = recipe(&settings, POOL, width, boldness, 1);
+            assert_eq!((last.plan.recipe.learning_rate, last.plan.recipe.epochs), (rate, epochs));
+        }
     }
 
     #[test]

@@ -5,9 +5,11 @@ use std::path::Path;
 use plyometer_files::{Error, Format, ensure_same_settings};
 use serde::{Deserialize, Serialize};
 
+use super::factoriser::{PARAMETER_ROWS, serves_marks};
+use super::optimiser::RowState;
 use super::{Epoch, Recipe, Target, Trainer};
 
-const FORMAT: Format = Format { name: "training", version: 2 };
+const FORMAT: Format = Format { name: "training", version: 3 };
 
 #[derive(Serialize, Deserialize)]
 struct Settings {
@@ -66,11 +68,16 @@ impl Trainer<'_> {
         let head = head.map_err(|error| Error::damaged(path, error))?;
         ensure_same_settings(path, &head.settings, &self.settings())?;
         let stored = parts.next().unwrap_or_default();
-        if stored.len() != self.optimisers.len() * size_of_val(&*self.optimisers[0].rows) {
+        let row_bytes = self.optimisers.len() * size_of::<RowState>();
+        // Before version 3 there were no marks, whose rows then stay at zero.
+        let has_marks = stored.len() == PARAMETER_ROWS * row_bytes;
+        let is_stored = |row: &usize| has_marks || !serves_marks(*row);
+        if stored.len() != (0..PARAMETER_ROWS).filter(is_stored).count() * row_bytes {
             return Err(Error::damaged(path, "the parameters do not match the width"));
         }
-        let rows = self.optimisers.iter_mut().flat_map(|optimiser| &mut optimiser.rows);
-        for (number, &bytes) in rows.flatten().flatten().zip(stored.as_chunks().0) {
+        let rows = self.optimisers.iter_mut().flat_map(|optimiser| (0..).zip(&mut optimiser.rows));
+        let numbers = rows.filter(|(row, _)| is_stored(row)).flat_map(|(_, state)| state);
+        for (number, &bytes) in numbers.flatten().zip(stored.as_chunks().0) {
             *number = f32::from_le_bytes(bytes);
         }
         self.progress = head.progress;

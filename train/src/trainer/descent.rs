@@ -32,8 +32,8 @@ const FINAL_RATE_SHARE: f32 = 0.01;
 const ROUNDED_FROM: f32 = 0.9;
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(30);
 /// For each strip: the optimiser with a checkpoint's copies of it, and each thread's share.
-const STRIP_BYTES: usize = 10 << 20;
-const LANE_BYTES: usize = 2 << 20;
+const STRIP_BYTES: usize = 36 << 20;
+const LANE_BYTES: usize = 5 << 20;
 
 /// One thread's share of a batch.
 struct Lane {
@@ -294,9 +294,7 @@ mod tests {
             seen.extend(&samples);
         }
         for samples in [&mut stored, &mut seen] {
-            samples.sort_by_cached_key(|sample| {
-                (sample.target.to_bits(), sample.features().collect::<Vec<_>>())
-            });
+            samples.sort_by_cached_key(|sample| (sample.target.to_bits(), sample.features()));
         }
         assert!(stored == seen);
 

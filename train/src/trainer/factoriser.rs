@@ -2,41 +2,76 @@
 //!
 //! A row's weights are the sum of its own parameters and of its parents' weights. A feature shares
 //! with the same piece and square in the other king buckets, and those with the same piece anywhere, on
-//! that rank and on that file. The output buckets share their output weights. Rare rows thus learn from
-//! their neighbours, and the engine only ever sees the sums.
+//! that rank and on that file. A mark shares likewise within its plane. The output buckets share their
+//! output weights. Rare rows thus learn from their neighbours, and the engine only ever sees the sums.
 
 use std::ops::Range;
 
+use plyometer_engine::nnue::marks::SQUARE_MARKS;
 use plyometer_engine::nnue::{FEATURES, PIECE_SQUARES, Parameters};
 
-use super::model::ROWS;
+use super::model::{FIRST_MARK_ROW, ROWS};
 
 const OUTPUT_ROWS: Range<usize> = Parameters::BIAS_ROW + 1..Parameters::ROWS;
+const SQUARE_MARK_ROWS: Range<usize> = FIRST_MARK_ROW..FIRST_MARK_ROW + SQUARE_MARKS;
 const PIECE_SQUARE_ROWS: Range<usize> = ROWS..ROWS + PIECE_SQUARES;
 pub const OUTPUT_PARENTS: Range<usize> = PIECE_SQUARE_ROWS.end..PIECE_SQUARE_ROWS.end + 2;
 const FIRST_PIECE_ROW: usize = OUTPUT_PARENTS.end;
-const ROWS_PER_PIECE: usize = 1 + 8 + 8;
+const ROWS_PER_PLANE: usize = 1 + 8 + 8;
+const FIRST_PLANE_ROW: usize = FIRST_PIECE_ROW + PIECE_SQUARES / 64 * ROWS_PER_PLANE;
 /// The model's rows, then the shared ones.
-pub const PARAMETER_ROWS: usize = FIRST_PIECE_ROW + PIECE_SQUARES / 64 * ROWS_PER_PIECE;
+pub const PARAMETER_ROWS: usize = FIRST_PLANE_ROW + SQUARE_MARKS / 64 * ROWS_PER_PLANE;
+
+/// The share of a step that is taken by rows which see little of the data.
+const REFINEMENT_CAUTION: f32 = 0.3;
+/// Likewise for the parents of marks, many of which are at work in any position.
+const PLANE_CAUTION: f32 = 0.4;
 
 /// Calls `visit` with each parent of `row`. Parents come after their children.
 #[inline(always)]
 pub fn for_each_parent(row: usize, mut visit: impl FnMut(usize)) {
-    if row < FEATURES {
-        visit(PIECE_SQUARE_ROWS.start + row % PIECE_SQUARES);
+    let (first, feature) = if row < FEATURES {
+        return visit(PIECE_SQUARE_ROWS.start + row % PIECE_SQUARES);
     } else if OUTPUT_ROWS.contains(&row) {
-        visit(OUTPUT_PARENTS.start + (row - OUTPUT_ROWS.start) % 2);
+        return visit(OUTPUT_PARENTS.start + (row - OUTPUT_ROWS.start) % 2);
     } else if PIECE_SQUARE_ROWS.contains(&row) {
-        let feature = row - PIECE_SQUARE_ROWS.start;
-        let piece = FIRST_PIECE_ROW + feature / 64 * ROWS_PER_PIECE;
-        visit(piece);
-        visit(piece + 1 + feature / 8 % 8);
-        visit(piece + 9 + feature % 8);
-    }
+        (FIRST_PIECE_ROW, row - PIECE_SQUARE_ROWS.start)
+    } else if SQUARE_MARK_ROWS.contains(&row) {
+        (FIRST_PLANE_ROW, row - SQUARE_MARK_ROWS.start)
+    } else {
+        return;
+    };
+    let plane = first + feature / 64 * ROWS_PER_PLANE;
+    visit(plane);
+    visit(plane + 1 + feature / 8 % 8);
+    visit(plane + 9 + feature % 8);
 }
 
-/// Whether `row` only tells one king bucket or output bucket from the others, and so sees little of the data.
+/// The parents that a stored `row`'s weights are shared out to, each with its share of their mean.
+pub fn for_each_heir(row: usize, mut visit: impl FnMut(usize, f32)) {
+    let mut parents = 0.0_f32;
+    for_each_parent(row, |_| parents += 1.0);
+    for_each_parent(row, |parent| visit(parent, parents.recip()));
+}
+
+/// Whether `row` is there for the sake of marks.
+#[inline(always)]
+pub fn serves_marks(row: usize) -> bool {
+    (FIRST_MARK_ROW..ROWS).contains(&row) || row >= FIRST_PLANE_ROW
+}
+
+/// Whether `row` only adds detail to others, and so starts at zero.
 #[inline(always)]
 pub fn is_refinement(row: usize) -> bool {
-    row < FEATURES || OUTPUT_ROWS.contains(&row)
+    row < FEATURES || OUTPUT_ROWS.contains(&row) || serves_marks(row)
+}
+
+/// The share of a step that `row` takes.
+#[inline(always)]
+pub fn caution(row: usize) -> f32 {
+    match row {
+        FIRST_PLANE_ROW.. => PLANE_CAUTION,
+        _ if is_refinement(row) => REFINEMENT_CAUTION,
+        _ => 1.0,
+    }
 }

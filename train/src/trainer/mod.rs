@@ -10,6 +10,7 @@ mod pass;
 mod sample;
 mod target;
 mod wdl;
+mod yardstick;
 
 use plyometer_engine::nnue::Width;
 use serde::{Deserialize, Serialize};
@@ -18,6 +19,7 @@ pub use self::dataset::Dataset;
 pub use self::descent::Trainer;
 pub use self::target::Target;
 pub use self::wdl::fit_wdl;
+pub use self::yardstick::{Reading, Yardstick};
 #[allow(deprecated)]
 pub use crate::compat::fit_odds;
 
@@ -81,6 +83,9 @@ pub enum TrainError {
     /// The threads could not be started.
     #[error("cannot start the threads: {0}")]
     ThreadPool(rayon::ThreadPoolBuildError),
+    /// A yardstick has no error bar.
+    #[error("too few games: a yardstick needs at least two with a quiet position")]
+    TooFewToMeasure,
     /// No longer returned.
     #[doc(hidden)]
     #[deprecated = "`ThreadPool` keeps the cause"]

@@ -1,5 +1,6 @@
 //! The network as the trainer holds it: in strips, so that the work on one stays in the cache.
 
+use plyometer_engine::nnue::marks::MARKS;
 use plyometer_engine::nnue::{MAX_WEIGHT, OUTPUT_BUCKETS, Parameters, QA, QB, Width};
 
 pub const LANES: usize = Width::STEP;
@@ -7,7 +8,10 @@ pub const BIAS_ROW: usize = Parameters::BIAS_ROW;
 pub const FIRST_OUTPUT_ROW: usize = BIAS_ROW + 1;
 /// Only the first strip's is used: a number for each output bucket.
 pub const OUTPUT_BIAS_ROW: usize = Parameters::ROWS;
-pub const ROWS: usize = Parameters::ROWS + 1;
+pub const FIRST_MARK_ROW: usize = OUTPUT_BIAS_ROW + 1;
+pub const ROWS: usize = FIRST_MARK_ROW + MARKS;
+/// A mark's weights are stored in bytes.
+const MAX_MARK_WEIGHT: f32 = i8::MAX as f32 / QA as f32;
 
 /// A piece of a row that fits the vector registers.
 #[derive(Clone, Copy)]
@@ -36,7 +40,8 @@ pub fn strips_of(parameters: &Parameters) -> Vec<Box<Strip>> {
     let Parameters { width, rows, output_biases } = parameters;
     let mut strips = zero_strips(*width);
     for (index, &block) in rows.as_chunks().0.iter().enumerate() {
-        strips[index % width.blocks()][index / width.blocks()] = Block(block);
+        let row = index / width.blocks();
+        strips[index % width.blocks()][row + usize::from(row >= OUTPUT_BIAS_ROW)] = Block(block);
     }
     strips[0][OUTPUT_BIAS_ROW].0[..OUTPUT_BUCKETS].copy_from_slice(output_biases);
     strips
@@ -53,16 +58,15 @@ pub enum Rounding {
 /// A strip of the weights that the forward pass reads. The engine's 16-bit rows halve its work,
 /// and the gradient passes straight through their rounding.
 pub struct Weights {
-    /// The features' rows, then the biases.
+    /// All rows, though the outputs' stay at zero.
     pub inputs: Box<[Block<i16>]>,
     /// From [`FIRST_OUTPUT_ROW`] on.
-    outputs: [Block; ROWS - FIRST_OUTPUT_ROW],
+    outputs: [Block; FIRST_MARK_ROW - FIRST_OUTPUT_ROW],
 }
 
 impl Weights {
     fn zero() -> Self {
-        let inputs = vec![Block([0; LANES]); FIRST_OUTPUT_ROW].into();
-        Self { inputs, outputs: [Block::ZERO; ROWS - FIRST_OUTPUT_ROW] }
+        Self { inputs: vec![Block([0; LANES]); ROWS].into(), outputs: [Block::ZERO; _] }
     }
 
     #[inline(always)]
@@ -74,9 +78,10 @@ impl Weights {
     pub fn set(&mut self, row: usize, real: &Block, rounding: Rounding) {
         /// Adding this leaves the nearest integer in a float's low bits, which vectorises.
         const ROUNDER: f32 = (3 << 22) as f32;
-        if let Some(block) = self.inputs.get_mut(row) {
-            for (weight, real) in block.0.iter_mut().zip(&real.0) {
-                let scaled = real.clamp(-MAX_WEIGHT, MAX_WEIGHT) * f32::from(QA);
+        if is_input(row) {
+            let most = if row < FIRST_MARK_ROW { MAX_WEIGHT } else { MAX_MARK_WEIGHT };
+            for (weight, real) in self.inputs[row].0.iter_mut().zip(&real.0) {
+                let scaled = real.clamp(-most, most) * f32::from(QA);
                 *weight = (scaled + ROUNDER).to_bits() as i16;
             }
             return;
@@ -89,11 +94,17 @@ impl Weights {
     }
 
     fn real(&self, row: usize) -> [f32; LANES] {
-        match self.inputs.get(row) {
-            Some(block) => block.0.map(|weight| f32::from(weight) / f32::from(QA)),
-            None => self.output(row).0,
+        if is_input(row) {
+            self.inputs[row].0.map(|weight| f32::from(weight) / f32::from(QA))
+        } else {
+            self.output(row).0
         }
     }
+}
+
+#[inline(always)]
+fn is_input(row: usize) -> bool {
+    !(FIRST_OUTPUT_ROW..FIRST_MARK_ROW).contains(&row)
 }
 
 pub struct Model {
@@ -124,7 +135,7 @@ impl Model {
         let row = |row: usize| self.strips.iter().flat_map(move |strip| strip.real(row));
         Parameters {
             width: self.width,
-            rows: (0..Parameters::ROWS).flat_map(row).collect(),
+            rows: (0..OUTPUT_BIAS_ROW).chain(FIRST_MARK_ROW..ROWS).flat_map(row).collect(),
             output_biases: std::array::from_fn(|bucket| self.output_bias(bucket)),
         }
     }

@@ -4,7 +4,9 @@ use plyometer_engine::nnue::MAX_WEIGHT;
 use plyometer_movegen::cpu::Cpu;
 use rand::Rng;
 
-use super::factoriser::{OUTPUT_PARENTS, PARAMETER_ROWS, for_each_parent, is_refinement};
+use super::factoriser::{
+    OUTPUT_PARENTS, PARAMETER_ROWS, caution, for_each_heir, for_each_parent, is_refinement,
+};
 use super::model::{
     Block, FIRST_OUTPUT_ROW, LANES, OUTPUT_BIAS_ROW, ROWS, Rounding, Strip, Weights,
 };
@@ -17,8 +19,6 @@ const TINY: f32 = 1e-12;
 const INITIAL_SPREAD: f32 = 0.05;
 /// Under half a step of the rounding, so that a neuron added to a network leaves its output alone.
 const ADDED_OUTPUT_SPREAD: f32 = 0.005;
-/// The share of a step that is taken by rows which see little of the data.
-const REFINEMENT_CAUTION: f32 = 0.3;
 
 /// A block of parameters, then of their mean and mean squared gradients.
 pub type RowState = [[f32; LANES]; 3];
@@ -58,7 +58,7 @@ impl Optimiser {
         optimiser
     }
 
-    /// Parameters that stand for `weights`, with what the king buckets and output buckets have in common shared.
+    /// Parameters that stand for `weights`, with what their rows have in common shared.
     pub fn standing_for(weights: &Strip) -> Self {
         let (mut optimiser, mut children) = (Self::zero(), [0.0_f32; PARAMETER_ROWS]);
         for (row, block) in weights.iter().enumerate() {
@@ -69,8 +69,9 @@ impl Optimiser {
         }
         for (row, block) in weights.iter().enumerate() {
             let mut own = *block;
-            for_each_parent(row, |parent| {
-                let mean = optimiser.shared[parent - ROWS].0.map(|sum| sum / children[parent]);
+            for_each_heir(row, |parent, share| {
+                let sums = optimiser.shared[parent - ROWS].0;
+                let mean = sums.map(|sum| share * sum / children[parent]);
                 optimiser.rows[parent][0] = mean;
                 own.add(&Block(mean.map(|weight| -weight)));
             });
@@ -125,8 +126,7 @@ impl Optimiser {
                         #[inline(always)]
                         |parent| self.shared[parent - ROWS].add(&slopes),
                     );
-                    let caution = if is_refinement(row) { REFINEMENT_CAUTION } else { 1.0 };
-                    adam(state, &slopes, caution * step.stride, 1.0 - step.decay);
+                    adam(state, &slopes, caution(row) * step.stride, 1.0 - step.decay);
                 }
             },
         );

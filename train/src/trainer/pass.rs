@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use plyometer_engine::nnue::{FEATURES, OUTPUT_SCALE, Parameters, QA};
+use plyometer_engine::nnue::marks::Marks;
+use plyometer_engine::nnue::{OUTPUT_SCALE, Parameters, QA};
 use plyometer_movegen::cpu::{Cpu, prefetch};
 
-use super::model::{BIAS_ROW, Block, LANES, Model, OUTPUT_BIAS_ROW, Strip, Weights};
+use super::model::{BIAS_ROW, Block, LANES, Model, OUTPUT_BIAS_ROW, ROWS, Strip, Weights};
 use super::sample::{MOST_PIECES, Sample};
 use super::target::points;
 
@@ -64,9 +65,12 @@ pub struct Pass {
     clipped: Vec<[Block<u8>; 2]>,
     /// For the strip at hand, by sample and side.
     slopes: Vec<Slopes>,
-    /// For each feature in turn, the indices into `slopes` of the accumulators that it is part of.
+    /// For each row in turn, the indices into `slopes` of the accumulators that it is part of.
     users: Vec<u16>,
+    /// By row, where its users end.
     user_ends: Vec<u32>,
+    /// The rows that have users.
+    used: Vec<u16>,
 }
 
 impl Pass {
@@ -74,13 +78,14 @@ impl Pass {
     pub fn loss(&mut self, cpu: impl Cpu, model: &Model, samples: &[Sample]) -> f64 {
         cpu.run_wide(
             #[inline(always)]
-            |_| self.unpack(model, samples),
+            |_| self.unpack(cpu, model, samples),
         );
+        self.index_users();
         self.clipped.resize(model.strips.len() * samples.len(), [Block([0; LANES]); 2]);
         for (weights, clipped) in model.strips.iter().zip(self.clipped.chunks_mut(samples.len())) {
             cpu.run_wide(
                 #[inline(always)]
-                |_| forward(weights, &self.features, &mut self.traces, clipped),
+                |_| forward(weights, &self.used, &self.features, &mut self.traces, clipped),
             );
         }
         let judge = |trace: &mut Trace| {
@@ -104,7 +109,6 @@ impl Pass {
         for trace in &self.traces {
             gradient[0][OUTPUT_BIAS_ROW].0[trace.output_bucket] += trace.signal;
         }
-        self.index_users();
         self.slopes.resize(2 * GROUP, Slopes([0; LANES / 2]));
         let slopes: &mut [_; 2 * GROUP] = self.slopes.first_chunk_mut().expect("it was resized");
         let clipped = self.clipped.chunks(samples.len());
@@ -115,14 +119,14 @@ impl Pass {
             );
             cpu.run_wide(
                 #[inline(always)]
-                |_| gather(&self.users, &self.user_ends, slopes, gradient),
+                |_| gather(&self.used, &self.users, &self.user_ends, slopes, gradient),
             );
         }
         loss
     }
 
     #[inline(always)]
-    fn unpack(&mut self, model: &Model, samples: &[Sample]) {
+    fn unpack(&mut self, cpu: impl Cpu, model: &Model, samples: &[Sample]) {
         let (mut places, mut order) = ([0; MOST_PIECES + 2], [0; GROUP]);
         for sample in samples {
             places[sample.piece_count() + 1] += 1;
@@ -136,35 +140,40 @@ impl Pass {
             *place += 1;
         }
         self.traces.clear();
-        self.features.resize(GROUP * MOST_PIECES, [0; 2]);
-        let mut end = 0;
+        self.features.clear();
+        let mut marks = Marks::NONE;
         for &index in &order[..samples.len()] {
-            let sample = &samples[usize::from(index)];
-            let (features, output_bucket) =
-                (end..end + sample.piece_count(), sample.output_bucket());
-            end = features.end;
-            for (place, pair) in self.features[features.clone()].iter_mut().zip(sample.features()) {
-                *place = pair;
-            }
+            let (sample, start) = (&samples[usize::from(index)], self.features.len());
+            sample.for_each_feature(
+                cpu,
+                &mut marks,
+                #[inline(always)]
+                |pair| self.features.push(pair),
+            );
+            let (features, output_bucket) = (start..self.features.len(), sample.output_bucket());
             let signal = model.output_bias(output_bucket);
             self.traces.push(Trace { features, output_bucket, target: sample.target, signal });
         }
-        self.features.truncate(end);
     }
 
     /// A counting sort, after which each feature's gradient can be summed in registers.
     fn index_users(&mut self) {
         let ends = &mut self.user_ends;
         ends.clear();
-        ends.resize(FEATURES + 1, 0);
+        ends.resize(ROWS + 1, 0);
         for &feature in self.features.as_flattened() {
             ends[usize::from(feature) + 1] += 1;
         }
-        for feature in 1..FEATURES {
-            ends[feature] += ends[feature - 1];
+        self.used.resize(ROWS, 0);
+        let mut used = 0;
+        for row in 0..ROWS {
+            self.used[used] = row as u16;
+            used += usize::from(ends[row + 1] > 0);
+            ends[row + 1] += ends[row];
         }
+        self.used.truncate(used);
         self.users.resize(2 * self.features.len(), 0);
-        let (ends, users) = (&mut ends[..FEATURES], &mut self.users[..]);
+        let (ends, users) = (&mut ends[..ROWS], &mut self.users[..]);
         for (sample, trace) in (0..).zip(&self.traces) {
             for pair in &self.features[trace.features.clone()] {
                 for side in 0..2 {
@@ -180,12 +189,13 @@ impl Pass {
 #[inline(always)]
 fn forward(
     weights: &Weights,
+    used: &[u16],
     features: &[[u16; 2]],
     traces: &mut [Trace],
     clipped: &mut [[Block<u8>; 2]],
 ) {
     // One sweep fills the cache much sooner than the samples' scattered reads would.
-    weights.inputs.iter().for_each(fetch);
+    used.iter().for_each(|&row| fetch(&weights.inputs[usize::from(row)]));
     for (trace, clipped) in traces.iter_mut().zip(clipped) {
         let mut accumulators = [weights.inputs[BIAS_ROW]; 2];
         for pair in &features[trace.features.clone()] {
@@ -267,18 +277,23 @@ fn backward(
 
 /// Adds each accumulator's slopes to the gradient of its features.
 #[inline(always)]
-fn gather(users: &[u16], ends: &[u32], slopes: &[Slopes; 2 * GROUP], gradient: &mut Strip) {
+fn gather(
+    used: &[u16],
+    users: &[u16],
+    ends: &[u32],
+    slopes: &[Slopes; 2 * GROUP],
+    gradient: &mut Strip,
+) {
     let mut start = 0;
-    for (row, &end) in ends[..FEATURES].iter().enumerate() {
-        fetch(&gradient[row + ROWS_FETCHED_AHEAD]);
-        let users = &users[std::mem::replace(&mut start, end) as usize..end as usize];
-        if !users.is_empty() {
-            let mut sums = Block::ZERO;
-            for &user in users {
-                slopes[usize::from(user) % (2 * GROUP)].add_to(&mut sums);
-            }
-            gradient[row].add(&sums);
+    for (index, row) in used.iter().map(|&row| usize::from(row)).enumerate() {
+        if let Some(&ahead) = used.get(index + ROWS_FETCHED_AHEAD) {
+            fetch(&gradient[usize::from(ahead)]);
         }
+        let mut sums = Block::ZERO;
+        for &user in &users[std::mem::replace(&mut start, ends[row]) as usize..ends[row] as usize] {
+            slopes[usize::from(user) % (2 * GROUP)].add_to(&mut sums);
+        }
+        gradient[row].add(&sums);
     }
 }
 
@@ -292,7 +307,7 @@ mod tests {
     use plyometer_movegen::with_cpu;
     use rand::{Rng, SeedableRng};
 
-    use super::super::model::{ROWS, Rounding, strips_of, zero_strips};
+    use super::super::model::{FIRST_MARK_ROW, Rounding, strips_of, zero_strips};
     use super::*;
 
     const WIDTH: usize = 128;
@@ -301,7 +316,7 @@ mod tests {
         let mut random = rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(1);
         let parameters = Parameters {
             width: Width::new(WIDTH).unwrap(),
-            rows: (0..Parameters::ROWS * WIDTH).map(|_| random.random_range(-0.18..0.2)).collect(),
+            rows: (0..(ROWS - 1) * WIDTH).map(|_| random.random_range(-0.13..0.14)).collect(),
             output_biases: random.random(),
         };
         Network::quantise(&parameters, WdlModel::default())
@@ -321,7 +336,8 @@ mod tests {
             for (side, row) in
                 Parameters::output_rows(sample.output_bucket()).into_iter().enumerate()
             {
-                let rows: Vec<_> = sample.features().map(|pair| usize::from(pair[side])).collect();
+                let rows: Vec<_> =
+                    sample.features().iter().map(|pair| usize::from(pair[side])).collect();
                 for at in 0..WIDTH {
                     let sum: f64 = rows.iter().chain([&BIAS_ROW]).map(|&row| weight(row, at)).sum();
                     output += sum.clamp(0.0, 1.0).powi(2) * weight(row, at);
@@ -338,9 +354,9 @@ mod tests {
         let (parameters, samples) = (random_network().parameters(), samples());
         let (model, mut strips) =
             (Model::of(&parameters, Rounding::Everything), strips_of(&parameters));
-        let used = samples[1].features().flatten().map(usize::from);
+        let used = samples[1].features().into_iter().flatten().map(usize::from);
         let mut expected = Vec::new();
-        for row in used.chain(BIAS_ROW..ROWS) {
+        for row in used.chain(BIAS_ROW..FIRST_MARK_ROW) {
             for (strip, lane) in [(0, samples[1].output_bucket()), (0, 17), (1, 40), (1, 63)] {
                 let original = strips[strip][row].0[lane];
                 let [above, below] = [STEP, -STEP].map(|step| {

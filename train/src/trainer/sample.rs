@@ -2,11 +2,14 @@
 
 use std::path::Path;
 
+use plyometer_engine::nnue::marks::Marks;
 use plyometer_engine::nnue::{Perspective, output_bucket};
 use plyometer_files::Error;
+use plyometer_movegen::cpu::Cpu;
 use plyometer_movegen::{Bitboard, Color, Piece, Position, Square};
 
 use super::Target;
+use super::model::FIRST_MARK_ROW;
 use crate::data::record::{GameRecord, ScoredMove};
 
 /// Larger scores are mates, or come from the rule for bare kings.
@@ -55,19 +58,41 @@ impl Sample {
         output_bucket(self.occupied)
     }
 
-    /// Each piece's feature for the side to move (stm) and for the other (nstm).
+    /// Calls `visit` with the row of each piece and mark, for the side to move (stm) and for the
+    /// other (nstm). `marks` is room to work in.
     #[inline(always)]
-    pub fn features(&self) -> impl Iterator<Item = [u16; 2]> {
+    pub fn for_each_feature(
+        &self,
+        cpu: impl Cpu,
+        marks: &mut Marks,
+        mut visit: impl FnMut([u16; 2]),
+    ) {
         let perspective = |side: Color| Perspective::new(side, self.kings[side.index()]);
         let (stm, nstm) = (perspective(self.stm), perspective(!self.stm));
-        (0..MOST_PIECES).zip(self.occupied).map(
+        let mut pieces = [Bitboard::EMPTY; 12];
+        for (index, square) in (0..MOST_PIECES).zip(self.occupied) {
+            let piece = Piece::ALL[(self.pieces[index / 16] >> (4 * (index % 16)) & 15) as usize];
+            pieces[piece.index()] |= square.bitboard();
+            visit([stm.feature(piece, square) as u16, nstm.feature(piece, square) as u16]);
+        }
+        marks.find(
+            cpu,
             #[inline(always)]
-            move |(index, square)| {
-                let piece =
-                    Piece::ALL[(self.pieces[index / 16] >> (4 * (index % 16)) & 15) as usize];
-                [stm.feature(piece, square) as u16, nstm.feature(piece, square) as u16]
-            },
-        )
+            |color, role| pieces[Piece::new(color, role).index()],
+        );
+        let row = |mark: [u16; 2], side: Color| FIRST_MARK_ROW as u16 + mark[side.index()];
+        marks.for_each(
+            #[inline(always)]
+            |mark| visit([row(mark, self.stm), row(mark, !self.stm)]),
+        );
+    }
+
+    #[cfg(test)]
+    pub fn features(&self) -> Vec<[u16; 2]> {
+        let (mut features, mut marks) = (Vec::new(), Marks::NONE);
+        let cpu = plyometer_movegen::cpu::Portable;
+        self.for_each_feature(cpu, &mut marks, |pair| features.push(pair));
+        features
     }
 }
 
