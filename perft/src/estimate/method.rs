@@ -124,7 +124,7 @@ impl Sampler {
     pub fn round(
         &mut self,
         index: u64,
-        walks: u64,
+        Plan { walks, horizon, .. }: Plan,
         watch: Watch,
     ) -> Option<(Tallies, Distribution)> {
         let seed = self.seed.serving(Purpose::Rounds).branch(index);
@@ -140,7 +140,7 @@ impl Sampler {
         steering.parts.iter_mut().zip(&findings).for_each(|((_, top), found)| top.learn(found));
         self.steering = Some(steering);
 
-        let weight = self.weight(walks);
+        let weight = self.weight(walks, horizon);
         let mut whole = Tally::of_round(&findings.concat(), weight);
         whole.nodes += std::mem::take(&mut self.nodes);
         let moves = findings.iter().filter(|_| self.job.divide);
@@ -150,13 +150,15 @@ impl Sampler {
 
     /// A guess at one over a round's variance. Larger rounds are steered better, walk for walk, and
     /// that counts for more in a deeper tree.
-    fn weight(&self, walks: u64) -> f64 {
-        let gain = match self.design.method {
-            Method::Walk => 0.0,
-            Method::Stratified | Method::Selective | Method::Tree => 0.15,
-            Method::Guided => 0.3 + f64::from(self.job.depth.plies().min(100)) / 100.0,
-        };
-        walks as f64 * (walks.min(MATURE_WALKS) as f64).powf(gain)
+    fn weight(&self, walks: u64, horizon: u64) -> f64 {
+        let gain = |walks: u64, power: f64| (walks.min(MATURE_WALKS) as f64).powf(power);
+        let depth = f64::from(self.job.depth.plies().min(100));
+        walks as f64
+            * match self.design.method {
+                Method::Walk => 1.0,
+                Method::Stratified | Method::Selective | Method::Tree => gain(walks, 0.15),
+                Method::Guided => gain(walks, depth / 200.0) * gain(horizon, 0.3 + depth / 200.0),
+            }
     }
 
     fn whole(&self) -> Part {

@@ -67,7 +67,7 @@ impl Job {
             let sampled = threads.install(|| {
                 sampler.prepare(plan, stop)?;
                 let began = Instant::now();
-                Some((sampler.round(done.whole.rounds, plan.walks, watch)?, began.elapsed()))
+                Some((sampler.round(done.whole.rounds, plan, watch)?, began.elapsed()))
             });
             let Some(((mut round, sizes), sampling_time)) = sampled else { break };
             round.whole.time = elapsed().saturating_sub(done.whole.time);
@@ -98,7 +98,5 @@ impl Job {
 fn hasty_round(mut sampler: Sampler) -> (Tallies, Distribution) {
     let watch = Watch { stop: &AtomicBool::new(false), deadline: None };
     let prepared = sampler.prepare(HASTY, watch.stop);
-    prepared
-        .and_then(|()| sampler.round(0, HASTY.walks, watch))
-        .expect("nothing can stop this round")
+    prepared.and_then(|()| sampler.round(0, HASTY, watch)).expect("nothing can stop this round")
 }

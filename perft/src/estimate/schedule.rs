@@ -4,7 +4,7 @@
 use std::time::Duration;
 
 use super::tally::Tally;
-use super::{Limits, Settings};
+use super::{Limits, Method, Settings};
 
 /// Each round is about this many times the last, until the largest size is reached.
 const GROWTH: u64 = 8;
@@ -41,16 +41,21 @@ pub struct Schedule {
     limits: Limits,
     depth: u64,
     threads: u64,
+    fits_a_model: bool,
 }
 
 impl Schedule {
-    pub fn new(Settings { limits: job, shard, threads, .. }: &Settings, depth: u32) -> Self {
+    pub fn new(
+        Settings { limits: job, shard, threads, design, .. }: &Settings,
+        depth: u32,
+    ) -> Self {
         let limits = Limits {
             time: job.time,
             samples: job.samples.map(|samples| shard.share_of(samples)),
             precision: job.precision.map(|precision| precision * f64::from(shard.count()).sqrt()),
         };
-        Self { limits, depth: depth.max(1).into(), threads: threads.get() as u64 }
+        let fits_a_model = design.method == Method::Guided;
+        Self { limits, depth: depth.max(1).into(), threads: threads.get() as u64, fits_a_model }
     }
 
     /// The precision that this shard needs.
@@ -85,7 +90,10 @@ impl Schedule {
             left.map_or(done.samples.saturating_mul(2), |left| left.saturating_add(done.samples));
         // A paced round may stretch by half, which must not break a limit on samples.
         let has_room = by_samples.is_none_or(|samples| samples / 2 > walks);
-        let horizon = if walks == full { whole_run.max(walks) } else { walks };
+        // A model of its own would cost the last small round more than its walks. A precision's
+        // needs are not known that early.
+        let shares_model = self.fits_a_model && by_precision.is_none() && walks >= full / GROWTH;
+        let horizon = if walks == full || shares_model { whole_run.max(walks) } else { walks };
         // Half of a fit runs on one thread, which a time limit must allow for.
         let slowness = if by_time.is_some() { self.threads + 1 } else { 2 };
         let practice = 2 * (horizon / 4).min(PRACTICE * horizon.isqrt()) / slowness;
@@ -124,6 +132,21 @@ fn walks_to_reach(goal: f64, done: &Tally) -> u64 {
             }
             let least = if warning.is_some() { done.samples } else { done.samples / 32 };
             ((done.samples as f64 * shortfall) as u64).max(least).max(PROBE_WALKS)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_last_two_guided_rounds_share_their_steering() {
+        for (method, horizon) in [(Method::Guided, 400_000), (Method::Stratified, 50_000)] {
+            let limits = Limits { samples: Some(400_000), ..Limits::default() };
+            let settings = Settings { design: method.into(), limits, ..Settings::default() };
+            let first = Schedule::new(&settings, 15).next(&Tally::default(), None).unwrap();
+            assert_eq!((first.walks, first.horizon), (50_000, horizon));
         }
     }
 }
