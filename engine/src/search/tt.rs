@@ -170,7 +170,12 @@ impl TranspositionTable {
         let slot = if let Some((slot, old)) = find(bucket, key) {
             let is_much_shallower = entry.depth + tuned::tt_overwrite_slack() <= old.depth();
             if is_much_shallower && entry.bound != Bound::Exact && old.age(generation) == 0 {
-                return;
+                if entry.depth <= 0 {
+                    return;
+                }
+                // The old entry did not spare this search. If it never wore away, it would keep
+                // every shallower result out, and transpositions would be searched again and again.
+                entry = TtEntry { depth: old.depth() - 1, ..old.unpack(ply) };
             }
             entry.best_move = entry.best_move.or(old.best_move());
             slot
@@ -242,6 +247,19 @@ mod tests {
         }
         let kept = [1, 2, 3, 4].map(|key| tt.probe(Key(key), Ply::ROOT).is_some());
         assert_eq!(kept, [true, false, true, true]);
+    }
+
+    #[test]
+    fn a_deep_entry_wears_away_under_shallow_searches_but_not_under_quiescence() {
+        let (tt, deep) = (TranspositionTable::new(1).unwrap(), Score::estimate(-147));
+        let after = |depth| {
+            tt.store(Key(7), Ply::ROOT, entry(depth, Score::DRAW));
+            tt.probe(Key(7), Ply::ROOT).unwrap()
+        };
+        tt.store(Key(7), Ply::ROOT, entry(18, deep));
+        assert_eq!(after(0), entry(18, deep));
+        assert_eq!(after(2), entry(17, deep));
+        assert!((0..17).any(|_| after(2) == entry(2, Score::DRAW)));
     }
 
     #[test]

@@ -65,8 +65,8 @@ impl Changes {
             };
         }
         let mirror = new.mirror();
-        for side in 0..2 {
-            for plane in changed[side].into_iter().map(|bit| bit.index()) {
+        for (side, changed) in changed.into_iter().enumerate() {
+            for plane in changed.into_iter().map(|bit| bit.index()) {
                 let (old, new) = (old.planes[side][plane], new.planes[side][plane]);
                 let corner = corner(side * PLANES + plane, mirror);
                 list_first!(Unlisted { corner, squares: [new & !old, old & !new] });
