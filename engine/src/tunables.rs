@@ -24,49 +24,53 @@ plyometer_timeman::tunables! {
     tt_age_plies = 4 in 1..=10;
     // A result replaces its own position's entry unless it is this much shallower.
     tt_overwrite_slack = 4 in 1..=8;
+    // Up to this depth, an entry cuts off only in the way that its node is expected to.
+    tt_surprise_depth = 3 in 0..=8;
 
     aspiration_depth = 4 in 2..=8;
-    aspiration_margin = 16 in 5..=60;
+    aspiration_margin = 23 in 5..=60;
     fail_low_expected_fall = 30 in 0..=80;
     aspiration_growth_percent = 50 in 20..=150;
 
     rfp_depth = 9 in 4..=14;
-    rfp_margin = 72 in 30..=150;
-    rfp_complexity_percent = 60 in 0..=200;
+    rfp_margin = 66 in 30..=150;
+    rfp_complexity_percent = 75 in 0..=200;
+    rfp_tt_pv = 17 in 0..=100;
+    rfp_unsearched = 8 in 0..=28;
     razoring_depth = 4 in 1..=8;
-    razoring_margin = 260 in 100..=500;
+    razoring_margin = 261 in 100..=500;
     nmp_depth = 3 in 2..=5;
     nmp_margin = 120 in 0..=300;
     nmp_margin_slope = 16 in 4..=40;
     nmp_reduction = 4 in 2..=6;
     nmp_depth_divisor = 4 in 2..=8;
-    nmp_eval_divisor = 190 in 80..=400;
+    nmp_eval_divisor = 137 in 80..=400;
     nmp_eval_limit = 3 in 1..=6;
     nmp_verification_depth = 14 in 8..=24;
     probcut_depth = 5 in 3..=8;
     probcut_reduction = 4 in 3..=5;
-    probcut_margin = 210 in 120..=400;
+    probcut_margin = 211 in 120..=400;
     probcut_improving = 50 in 0..=100;
     probcut_tt_margin = 400 in 200..=700;
     iir_depth = 4 in 2..=8;
     hindsight_reduction = 3 in 2..=5;
-    hindsight_loss = 90 in 20..=250;
+    hindsight_loss = 93 in 20..=250;
     hunt_lead = 800 in 400..=3000;
 
-    lmp_base = 3 in 1..=8;
+    lmp_base = 4 in 1..=8;
     futility_depth = 8 in 3..=12;
-    futility_base = 110 in 30..=250;
-    futility_margin = 95 in 40..=200;
+    futility_base = 76 in 30..=250;
+    futility_margin = 90 in 40..=200;
     history_pruning_depth = 4 in 1..=8;
-    history_pruning_margin = 3200 in 1000..=8000;
-    see_quiet_margin = 26 in 8..=80;
-    see_noisy_margin = 95 in 40..=200;
+    history_pruning_margin = 4715 in 1000..=8000;
+    see_quiet_margin = 30 in 8..=80;
+    see_noisy_margin = 92 in 40..=200;
     see_noisy_history_divisor = 64 in 24..=200;
     noisy_futility_depth = 5 in 0..=9;
-    noisy_futility_margin = 130 in 60..=250;
+    noisy_futility_margin = 143 in 60..=250;
     qsearch_moves = 2 in 1..=6;
-    qsearch_futility_margin = 150 in 50..=350;
-    qsearch_see_margin = 20 in 0..=150;
+    qsearch_futility_margin = 179 in 50..=350;
+    qsearch_see_margin = 36 in 0..=150;
 
     singular_depth = 6 in 4..=10;
     singular_entry_slack = 3 in 1..=5;
@@ -76,37 +80,43 @@ plyometer_timeman::tunables! {
     triple_extension_margin = 90 in 40..=200;
 
     lmr_depth = 2 in 2..=4;
-    lmr_base = 820 in 200..=1500;
+    lmr_base = 981 in 200..=1500;
     lmr_growth = 430 in 250..=700;
-    lmr_noisy = 1000 in 0..=2000;
+    lmr_noisy = 979 in 0..=2000;
     lmr_tt_pv = 1000 in 0..=2000;
-    lmr_cut_node = 1500 in 0..=2500;
-    lmr_not_improving = 700 in 0..=2000;
-    lmr_check = 900 in 0..=2000;
+    lmr_pv = 758 in 0..=2000;
+    lmr_killer = 680 in 0..=2000;
+    lmr_cut_node = 1468 in 0..=2500;
+    lmr_not_improving = 705 in 0..=2000;
+    lmr_check = 975 in 0..=2000;
     lmr_noisy_tt_move = 700 in 0..=2000;
     lmr_cutoff_count = 900 in 0..=2000;
     lmr_failed_low = 700 in 0..=2000;
     lmr_alpha_raise = 500 in 0..=1500;
-    lmr_complexity = 8 in 0..=30;
+    lmr_complexity = 9 in 0..=30;
     lmr_tt_depth = 500 in 0..=1500;
     lmr_history_divisor = 10 in 4..=30;
     deeper_research_margin = 55 in 20..=150;
     shallower_research_margin = 8 in 0..=30;
 
-    history_bonus_slope = 240 in 80..=500;
+    history_bonus_slope = 316 in 80..=500;
     history_bonus_offset = 120 in 0..=300;
     history_bonus_limit = 2000 in 800..=4000;
-    fail_low_bonus_percent = 50 in 0..=150;
+    fail_low_bonus_percent = 62 in 0..=150;
+    cut_node_fail_low_bonus_percent = 67 in 0..=200;
+    tt_cutoff_penalty_percent = 50 in 0..=200;
+    // Each move that failed is punished this much less than the one before it.
+    penalty_fade_64ths = 3 in 0..=20;
     re_search_bonus_percent = 60 in 0..=150;
-    evaluation_bonus_slope = 6 in 0..=16;
+    evaluation_bonus_slope = 5 in 0..=16;
     evaluation_bonus_limit = 900 in 200..=2500;
-    check_order_bonus = 8000 in 0..=20000;
-    flight_order_bonus = 8000 in 0..=20000;
+    check_order_bonus = 9347 in 0..=20000;
+    flight_order_bonus = 8757 in 0..=20000;
     mvv_weight = 16 in 4..=40;
     good_capture_history_divisor = 48 in 16..=128;
-    correction_rate = 20 in 5..=60;
-    correction_pawn_weight = 90 in 20..=200;
-    correction_piece_weight = 60 in 20..=200;
+    correction_rate = 18 in 5..=60;
+    correction_pawn_weight = 78 in 20..=200;
+    correction_piece_weight = 56 in 20..=200;
     correction_minor_weight = 45 in 0..=200;
     correction_sequence_weight = 60 in 0..=200;
 }

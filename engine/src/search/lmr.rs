@@ -44,8 +44,6 @@ pub fn lmr<const PV: bool>(
     gives_check: bool,
     child_cutoffs: u8,
 ) -> i32 {
-    let tt_move = node.entry.and_then(|entry| entry.best_move);
-    let tt_move_is_noisy = tt_move.is_some_and(|mv| node.position.is_noisy(mv));
     let Query { window, depth, .. } = node.query;
     let is_well_known = node.entry.is_some_and(|entry| entry.depth >= depth);
     let failed_low_before =
@@ -54,7 +52,7 @@ pub fn lmr<const PV: bool>(
     let total = basic(node, candidate)
         + when(node.query.cut_node, tuned::lmr_cut_node())
         + when(!node.improving, tuned::lmr_not_improving())
-        + when(tt_move_is_noisy && !candidate.is_noisy, tuned::lmr_noisy_tt_move())
+        + when(node.has_noisy_tt_move() && !candidate.is_noisy, tuned::lmr_noisy_tt_move())
         + when(child_cutoffs > 2, tuned::lmr_cutoff_count())
         + when(failed_low_before, tuned::lmr_failed_low())
         + candidate.improvements * tuned::lmr_alpha_raise()
@@ -63,6 +61,8 @@ pub fn lmr<const PV: bool>(
         - when(is_well_known, tuned::lmr_tt_depth())
         - when(candidate.is_noisy, tuned::lmr_noisy())
         - when(node.tt_pv, tuned::lmr_tt_pv())
+        - when(PV, tuned::lmr_pv())
+        - when(candidate.is_killer, tuned::lmr_killer())
         - when(gives_check, tuned::lmr_check());
     (total / PLY).max(-i32::from(PV))
 }

@@ -29,6 +29,7 @@ pub struct Candidate {
     /// Its place in the order, counting from 1.
     pub number: i32,
     pub is_noisy: bool,
+    pub is_killer: bool,
     pub checks_safely: bool,
     pub history: i32,
     /// The earlier moves that raised alpha.
@@ -61,7 +62,7 @@ impl Worker<'_> {
             }
             number += 1;
             self.tt.prefetch(position.likely_key_after(mv));
-            let candidate = self.candidate(position, &context, mv, number, improvements);
+            let candidate = self.candidate(node, &context, mv, number, improvements);
             // Until some move avoids being mated, a skipped one could be the only defence.
             if !is_root
                 && !best.score.is_loss()
@@ -120,7 +121,7 @@ impl Worker<'_> {
     #[inline(always)]
     fn candidate(
         &self,
-        position: &Position,
+        &Node { position, ply, .. }: &Node,
         context: &QuietContext,
         mv: Move,
         number: i32,
@@ -136,6 +137,7 @@ impl Worker<'_> {
             mv,
             number,
             is_noisy,
+            is_killer: self.stack[ply.index()].killer == Some(mv),
             checks_safely: context.checks_safely(position, mv),
             history,
             improvements,

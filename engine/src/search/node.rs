@@ -61,6 +61,13 @@ pub struct Node<'a> {
     pub tt_pv: bool,
 }
 
+impl Node<'_> {
+    #[inline(always)]
+    pub fn has_noisy_tt_move(&self) -> bool {
+        self.entry.and_then(|entry| entry.best_move).is_some_and(|mv| self.position.is_noisy(mv))
+    }
+}
+
 /// The result of searching a node's moves.
 #[derive(Clone, Copy)]
 pub struct Best {
@@ -112,8 +119,7 @@ impl Worker<'_> {
 
         let entry = self.tt.probe(position.key(), ply);
         if query.excluded.is_none() && !is_root {
-            if !PV && let Some(score) = tt_cutoff(mode, position, entry, query.depth, query.window)
-            {
+            if !PV && let Some(score) = self.cutoff_by_entry(mode, position, ply, query, entry) {
                 return Ok(score);
             }
             if let Some(score) = self.tablebase_cutoff(position, ply, query) {
@@ -150,6 +156,27 @@ impl Worker<'_> {
             self.clear_pv(ply);
             self.root.reach(ply);
         }
+    }
+
+    /// A shallow result that goes against the node's type is cheap to check, and often wrong.
+    #[inline(always)]
+    fn cutoff_by_entry(
+        &mut self,
+        mode: impl Mode,
+        position: &Position,
+        ply: Ply,
+        query: Query,
+        entry: Option<TtEntry>,
+    ) -> Option<Score> {
+        let score = tt_cutoff(mode, position, entry, query.depth, query.window)?;
+        let fails_high = score >= query.window.beta;
+        if fails_high != query.cut_node && query.depth <= tuned::tt_surprise_depth() {
+            return None;
+        }
+        if fails_high {
+            self.update_after_tt_cutoff(mode, ply, query.depth);
+        }
+        Some(score)
     }
 
     /// Whether a draw is enough for a cutoff, and one move secures it.

@@ -85,7 +85,8 @@ impl Worker<'_> {
         let reduced = depth
             - tuned::nmp_reduction()
             - depth.plies() / tuned::nmp_depth_divisor()
-            - lead.min(tuned::nmp_eval_limit());
+            - lead.min(tuned::nmp_eval_limit())
+            - i32::from(node.has_noisy_tt_move());
         let mut child = *node.position;
         self.make_null_move(&mut child, node.ply)?;
         let reply = Query::new(-window, reduced, false);
@@ -110,7 +111,10 @@ impl Worker<'_> {
 #[inline(always)]
 fn reverse_futility_pruning(node: &Node, static_eval: StaticEval) -> Option<Score> {
     let Query { window: Window { beta, .. }, depth, .. } = node.query;
+    let caution = i32::from(node.tt_pv) * tuned::rfp_tt_pv()
+        - i32::from(node.entry.is_none()) * tuned::rfp_unsearched();
     let margin = tuned::rfp_margin() * (depth.plies() - i32::from(node.improving))
+        + caution * depth.plies()
         + static_eval.complexity * tuned::rfp_complexity_percent() / 100;
     (depth <= tuned::rfp_depth() && static_eval.expected - margin >= beta)
         .then(|| static_eval.expected.midpoint(beta))
@@ -136,7 +140,7 @@ pub fn prunes_move(
         return candidate.number >= lmp_threshold / 2
             && !hunt::is_forcing(node.position, candidate);
     }
-    if candidate.number >= lmp_threshold >> u32::from(!node.improving) {
+    if candidate.number >= lmp_threshold >> u32::from(!node.improving) && !candidate.checks_safely {
         picker.skip_quiets();
     }
     let falls_short = |hope: i32| {

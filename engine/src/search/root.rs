@@ -43,6 +43,8 @@ pub struct Root {
     /// The best candidate for the line being searched.
     leading: Option<PvLine>,
     nodes_before_move: u64,
+    /// The best scores of the iterations, each counting as much as all before it.
+    average_score: Score,
 }
 
 impl Root {
@@ -67,6 +69,7 @@ impl Root {
             fresh: Vec::new(),
             leading: None,
             nodes_before_move: 0,
+            average_score: Score::DRAW,
         }
     }
 
@@ -176,6 +179,10 @@ impl Worker<'_> {
         let former_best = self.root.lines.first().map(|line| line.moves[0]);
         self.root.lines = fresh;
 
+        let (score, average) = (self.root.lines[0].score, self.root.average_score);
+        let starts_afresh = depth <= 1 || score.is_decisive() || average.is_decisive();
+        self.root.average_score = if starts_afresh { score } else { score.midpoint(average) };
+
         let best = self.root.lines[0].moves[0];
         let best_nodes = self.root.entry(best).nodes;
         self.control.after_iteration(
@@ -193,7 +200,7 @@ impl Worker<'_> {
         Ok(())
     }
 
-    /// Searches a narrow window round the last score, and widens it until the score falls inside.
+    /// Searches a narrow window round the recent scores, and widens it until the score falls inside.
     fn aspiration_search(&mut self, mode: impl Mode) -> Searched<()> {
         let (position, full_depth) = (self.game.position(), self.root.depth);
         let mut margin = tuned::aspiration_margin();
@@ -202,7 +209,8 @@ impl Worker<'_> {
                 if full_depth >= tuned::aspiration_depth()
                     && mode.uses(Technique::NarrowWindows) =>
             {
-                Window { alpha: score - margin, beta: score + margin }
+                let centre = if self.root.multi_pv == 1 { self.root.average_score } else { score };
+                Window { alpha: centre - margin, beta: centre + margin }
             }
             _ => Window::FULL,
         };

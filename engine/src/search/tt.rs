@@ -169,10 +169,11 @@ impl TranspositionTable {
         let (bucket, generation) = (self.bucket(key), self.generation);
         let slot = if let Some((slot, old)) = find(bucket, key) {
             let is_much_shallower = entry.depth + tuned::tt_overwrite_slack() <= old.depth();
-            if is_much_shallower && entry.bound != Bound::Exact && old.age(generation) == 0 {
-                if entry.depth <= 0 {
-                    return;
-                }
+            let is_guarded = is_much_shallower && old.age(generation) == 0;
+            if is_guarded && entry.depth <= 0 {
+                return;
+            }
+            if is_guarded && entry.bound != Bound::Exact {
                 // The old entry did not spare this search. If it never wore away, it would keep
                 // every shallower result out, and transpositions would be searched again and again.
                 entry = TtEntry { depth: old.depth() - 1, ..old.unpack(ply) };

@@ -8,6 +8,7 @@ use super::mode::{Mode, Technique};
 use super::moves::Candidate;
 use super::node::{Best, Node, StaticEval};
 use super::worker::Worker;
+use crate::depth::{Depth, Ply};
 use crate::{eval, tunables as tuned};
 
 /// Moves that were searched and did not cut off. Later ones than these go unpunished.
@@ -37,8 +38,10 @@ impl Worker<'_> {
             return;
         }
         let (position, bonus) = (node.position, history::bonus(node.query.depth));
+        let mut penalty = bonus;
         for &mv in failures.iter().chain([&cutter.mv]) {
-            let bonus = if mv == cutter.mv { bonus } else { -bonus };
+            let bonus = if mv == cutter.mv { bonus } else { -penalty };
+            penalty -= penalty * tuned::penalty_fade_64ths() / 64;
             if position.is_noisy(mv) {
                 self.history.reward_noisy(position, mv, bonus);
             } else if !cutter.is_noisy {
@@ -58,6 +61,17 @@ impl Worker<'_> {
         }
     }
 
+    /// Punishes the quiet move that led to a position which the TT already refutes.
+    #[inline(always)]
+    pub fn update_after_tt_cutoff(&mut self, mode: impl Mode, ply: Ply, depth: Depth) {
+        if let Some(key) = self.stack(ply.back(1)).quiet
+            && mode.uses(Technique::History)
+        {
+            let penalty = history::bonus(depth) * tuned::tt_cutoff_penalty_percent() / 100;
+            self.history.reward_continuations(key, -penalty);
+        }
+    }
+
     /// Rewards the quiet move that left this node without a good answer.
     #[inline(always)]
     pub fn update_after_fail_low(&mut self, mode: impl Mode, node: &Node) {
@@ -65,10 +79,9 @@ impl Worker<'_> {
             && mode.uses(Technique::History)
             && node.query.excluded.is_none()
         {
-            self.history.reward_quiet(
-                key,
-                history::bonus(node.query.depth) * tuned::fail_low_bonus_percent() / 100,
-            );
+            let percent = tuned::fail_low_bonus_percent()
+                + i32::from(node.query.cut_node) * tuned::cut_node_fail_low_bonus_percent();
+            self.history.reward_quiet(key, history::bonus(node.query.depth) * percent / 100);
         }
     }
 
