@@ -26,6 +26,7 @@ mod study;
 mod tablebase;
 mod tt;
 mod updates;
+mod vote;
 mod worker;
 
 use std::num::NonZeroUsize;
@@ -294,8 +295,8 @@ impl Searcher {
             }),
         }
 
-        let own_lines = std::mem::take(&mut main_thread.root.lines);
-        let mut lines = helper_lines.into_iter().fold(own_lines, better_lines);
+        helper_lines.insert(0, std::mem::take(&mut main_thread.root.lines));
+        let mut lines = vote::elect(helper_lines);
         match problem.and_then(|problem| problem.answer.into_inner()) {
             Some(Answer::Mate(mate)) => adopt_mate(&mut lines, mate),
             Some(Answer::NoMate) => main_thread
@@ -339,19 +340,5 @@ fn adopt_mate(lines: &mut Vec<PvLine>, mate: PvLine) {
         lines.retain(|line| line.moves[0] != mate.moves[0]);
         lines.insert(0, mate);
         lines.truncate(count);
-    }
-}
-
-/// A helper's line wins if it scores higher from at least as deep, or proves a quicker win.
-fn better_lines(held: Vec<PvLine>, offered: Vec<PvLine>) -> Vec<PvLine> {
-    match (&held[..], &offered[..]) {
-        ([old], [new])
-            if new.bound == Bound::Exact
-                && new.score > old.score
-                && (new.depth >= old.depth || new.score.is_win()) =>
-        {
-            offered
-        }
-        _ => held,
     }
 }
