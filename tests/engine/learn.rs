@@ -76,11 +76,16 @@ fn a_network_that_loses_is_not_taken_and_a_users_games_join_the_pool() {
     let scratch = tempfile::tempdir().unwrap();
     let (folder, own) = (scratch.path(), scratch.path().join("own.games"));
     run_json(&["datagen", own.to_str().unwrap(), "--games", "30", "--nodes", "1", "--seed", "1"]);
-    // Learning only the results of a few games ruins the built-in network.
-    let result =
-        run_json(&learn(folder, "--first-pool 8000 --epochs 30 --result-weight 1 --rounds 1"));
+    // Learning only the results of a few games ruins a strong network. The built-in one itself
+    // would be trained too gently for that.
+    let (path, mut parameters) = (folder.join("strong.network"), Network::built_in().parameters());
+    parameters.output_biases[0] += 0.01;
+    let strong = Network::quantise(&parameters, WdlModel::default());
+    strong.write(&path).unwrap();
+    let command = learn(folder, "--first-pool 8000 --epochs 30 --result-weight 1 --rounds 1 --from");
+    let result = run_json(&[command, vec![path.to_str().unwrap()]].concat());
     assert_eq!(history(&result)[0]["accepted"], false, "{result}");
-    assert!(Network::read(&folder.join("best.network")).unwrap() == *Network::built_in());
+    assert!(Network::read(&folder.join("best.network")).unwrap() == strong);
 
     assert_eq!(history(&result)[0]["files"], serde_json::json!(["own.games", "round-001.games"]));
 }

@@ -13,10 +13,9 @@ const LEAST_GROWTH: f64 = 0.15;
 const SIZES: [(u64, usize, u32); 4] =
     [(0, 128, 8), (15_000_000, 256, 4), (300_000_000, 384, 3), (1_000_000_000, 512, 2)];
 const LEARNING_RATE: f32 = 0.003;
-/// The share of the rate, the decay and the epochs that suits a network which knows more than the
-/// pool can teach. With more, it forgets that.
-const LEAST_BOLDNESS: f32 = 0.25;
-const LEAST_EPOCHS: u32 = 2;
+/// The rate that suits a network which knows far more than a pool of this size can teach. At a
+/// higher one, the pool's noise does more harm than its lessons do good.
+const GENTLEST_RATE: (f32, u64) = (0.0001, 10_000_000);
 const LOOKAHEAD: f32 = 0.75;
 /// Weight decay is set so that, at the peak rate, the network forgets over this many epochs.
 const MEMORY_EPOCHS: f32 = 0.9;
@@ -67,19 +66,26 @@ pub fn boldness(last: Option<&Round>, builds_on_built_in: bool) -> f32 {
     let after = |last: &Round| {
         last.plan.recipe.learning_rate / LEARNING_RATE / if last.accepted { 1.0 } else { 2.0 }
     };
-    if builds_on_built_in { LEAST_BOLDNESS } else { last.map_or(1.0, after).max(LEAST_BOLDNESS) }
+    if builds_on_built_in { 0.0 } else { last.map_or(1.0, after) }
+}
+
+/// A larger pool's noise cancels out, so it may move even the best network further.
+fn least_boldness(pool: u64) -> f32 {
+    let (rate, size) = GENTLEST_RATE;
+    (rate / LEARNING_RATE * (pool.max(size) as f32 / size as f32).sqrt()).min(1.0)
 }
 
 /// The recipe for a `pool` of positions, building on a network of width `start`.
 pub fn recipe(settings: &Settings, pool: u64, start: Width, boldness: f32, seed: u64) -> Recipe {
     let (_, width, epochs) = SIZES.into_iter().rfind(|size| size.0 <= pool).unwrap_or(SIZES[0]);
     let width = settings.width.unwrap_or(Width::new(width).expect("the table holds widths"));
+    let boldness = boldness.max(least_boldness(pool));
     let quiet = (pool as f64 * QUIET_SHARE) as usize;
     let steps = quiet as f32 / Trainer::batch_size(quiet) as f32;
     let full_decay = (LEARNING_RATE * MEMORY_EPOCHS * steps).recip().min(MOST_WEIGHT_DECAY);
     Recipe {
         width: width.max(start),
-        epochs: settings.epochs.unwrap_or(((epochs as f32 * boldness) as u32).max(LEAST_EPOCHS)),
+        epochs: settings.epochs.unwrap_or(((epochs as f32 * boldness) as u32).max(1)),
         learning_rate: LEARNING_RATE * boldness,
         weight_decay: full_decay * boldness,
         seed,
@@ -132,21 +138,37 @@ mod tests {
     }
 
     #[test]
-    fn training_is_gentle_with_the_built_in_network_and_gentler_after_each_loss() {
+    fn the_built_in_network_gets_one_gentle_epoch_whose_rate_grows_with_the_pool() {
+        let (settings, width) = (Settings::default(), Width::new(256).unwrap());
+        for (pool, rate) in
+            [(POOL, 0.0001), (40_000_000, 0.0002), (1_000_000_000, 0.001), (1 << 40, 0.003)]
+        {
+            let recipe = recipe(&settings, pool, width, boldness(None, true), 1);
+            assert!((recipe.learning_rate / rate - 1.0).abs() < 1e-5, "{recipe:?}");
+            assert_eq!(recipe.epochs, if rate < LEARNING_RATE { 1 } else { 2 });
+        }
+    }
+
+    #[test]
+    fn training_is_gentler_after_each_loss() {
         let settings = Settings::default();
-        assert_eq!([false, true].map(|built_in| boldness(None, built_in)), [1.0, 0.25]);
+        assert_eq!(boldness(None, false), 1.0);
         let mut last = round(&settings, true);
         for (accepted, rate, epochs) in [
             (true, 0.003, 8),
             (false, 0.0015, 4),
             (true, 0.0015, 4),
             (false, 0.00075, 2),
-            (false, 0.00075, 2),
+            (false, 0.000375, 1),
+            (false, 0.0001875, 1),
+            (false, 0.0001, 1),
+            (false, 0.0001, 1),
         ] {
             last.accepted = accepted;
             let (width, boldness) = (last.plan.recipe.width, boldness(Some(&last), false));
             last.plan.recipe = recipe(&settings, POOL, width, boldness, 1);
-            assert_eq!((last.plan.recipe.learning_rate, last.plan.recipe.epochs), (rate, epochs));
+            assert!((last.plan.recipe.learning_rate / rate - 1.0).abs() < 1e-5, "{last:?}");
+            assert_eq!(last.plan.recipe.epochs, epochs);
         }
     }
 
