@@ -82,7 +82,8 @@ fn a_network_that_loses_is_not_taken_and_a_users_games_join_the_pool() {
     parameters.output_biases[0] += 0.01;
     let strong = Network::quantise(&parameters, WdlModel::default());
     strong.write(&path).unwrap();
-    let command = learn(folder, "--first-pool 8000 --epochs 30 --result-weight 1 --rounds 1 --from");
+    let command =
+        learn(folder, "--first-pool 8000 --epochs 30 --result-weight 1 --rounds 1 --from");
     let result = run_json(&[command, vec![path.to_str().unwrap()]].concat());
     assert_eq!(history(&result)[0]["accepted"], false, "{result}");
     assert!(Network::read(&folder.join("best.network")).unwrap() == strong);
