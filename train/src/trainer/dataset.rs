@@ -11,7 +11,7 @@ use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 use rayon::prelude::*;
 
-use super::sample::{Sample, targets, visit_quiet_positions, visit_samples};
+use super::sample::{Sample, sampler, visit_quiet_positions, visit_samples};
 use super::{Target, TrainError, ensure_share};
 use crate::data::record::GameRecord;
 use crate::data::{decode, read_records};
@@ -207,12 +207,12 @@ impl Dataset {
         for bytes in records.take(chunk.games) {
             let game = decode(path, &bytes?)?;
             if !self.holdout.holds(&game) {
-                let targets = targets(&game, self.target);
+                let sample = sampler(&game, self.target);
                 visit_quiet_positions(path, &game, |ply, position| {
                     if count == wanted
                         && let Some(place) = places.next()
                     {
-                        (*place, wanted) = (Sample::new(position, targets[ply]), wanted + sweeps);
+                        (*place, wanted) = (sample(ply, position), wanted + sweeps);
                     }
                     count += 1;
                 })?;

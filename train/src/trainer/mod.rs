@@ -9,6 +9,7 @@ mod optimiser;
 mod pass;
 mod sample;
 mod target;
+mod trust;
 mod wdl;
 mod yardstick;
 

@@ -9,6 +9,7 @@ use plyometer_movegen::cpu::{Cpu, prefetch};
 use super::model::{BIAS_ROW, Block, LANES, Model, OUTPUT_BIAS_ROW, ROWS, Strip, Weights};
 use super::sample::{MOST_PIECES, Sample};
 use super::target::points;
+use super::trust::Trust;
 
 /// The samples that go through one strip before the next. Their slopes must fit the cache.
 pub const GROUP: usize = 2048;
@@ -23,6 +24,7 @@ struct Trace {
     features: Range<usize>,
     output_bucket: usize,
     target: f32,
+    trust: Trust,
     /// The output, and later the loss's derivative by it.
     signal: f32,
 }
@@ -91,13 +93,14 @@ impl Pass {
         let judge = |trace: &mut Trace| {
             let expected = points(trace.signal * OUTPUT_SCALE);
             let error = expected - trace.target;
-            trace.signal = 2.0 * error * expected * (1.0 - expected);
+            trace.signal = trace.trust.factor() * 2.0 * error * expected * (1.0 - expected);
             f64::from(error * error)
         };
         self.traces.iter_mut().map(judge).sum()
     }
 
-    /// Returns the [`loss`](Self::loss), and adds its gradient to `gradient`.
+    /// Returns the [`loss`](Self::loss), and adds each sample's gradient, times its trust, to
+    /// `gradient`.
     pub fn learn(
         &mut self,
         cpu: impl Cpu,
@@ -152,7 +155,8 @@ impl Pass {
             );
             let (features, output_bucket) = (start..self.features.len(), sample.output_bucket());
             let signal = model.output_bias(output_bucket);
-            self.traces.push(Trace { features, output_bucket, target: sample.target, signal });
+            let Sample { target, trust, .. } = *sample;
+            self.traces.push(Trace { features, output_bucket, target, trust, signal });
         }
     }
 
@@ -323,13 +327,15 @@ mod tests {
     }
 
     fn samples() -> Vec<Sample> {
-        let label =
-            |(index, position): (u8, _)| Sample::new(&position, f32::from(index % 11) / 10.0);
+        let mut trust = Trust::of_game((0..).map(|ply| ply % 9 * 20).take(256)).into_iter();
+        let label = |(index, position): (u8, _)| {
+            Sample::new(&position, f32::from(index % 11) / 10.0, trust.next().unwrap())
+        };
         (0..).zip(bench::positions()).map(label).collect()
     }
 
     /// The slow twin: the summed loss, straight from the definition and without rounding.
-    fn plain_loss(strips: &[Box<Strip>], samples: &[Sample]) -> f64 {
+    fn plain_loss(strips: &[Box<Strip>], samples: &[Sample], factor: fn(Trust) -> f32) -> f64 {
         let weight = |row: usize, at: usize| f64::from(strips[at / LANES][row].0[at % LANES]);
         let loss = |sample: &Sample| {
             let mut output = weight(OUTPUT_BIAS_ROW, sample.output_bucket());
@@ -343,7 +349,8 @@ mod tests {
                     output += sum.clamp(0.0, 1.0).powi(2) * weight(row, at);
                 }
             }
-            (1.0 / (1.0 + (-output).exp()) - f64::from(sample.target)).powi(2)
+            let error = 1.0 / (1.0 + (-output).exp()) - f64::from(sample.target);
+            f64::from(factor(sample.trust)) * error * error
         };
         samples.iter().map(loss).sum()
     }
@@ -361,7 +368,7 @@ mod tests {
                 let original = strips[strip][row].0[lane];
                 let [above, below] = [STEP, -STEP].map(|step| {
                     strips[strip][row].0[lane] = original + step;
-                    plain_loss(&strips, &samples)
+                    plain_loss(&strips, &samples, Trust::factor)
                 });
                 strips[strip][row].0[lane] = original;
                 expected.push((strip, row, lane, (above - below) / f64::from(2.0 * STEP)));
@@ -370,7 +377,7 @@ mod tests {
         for path in Path::available() {
             let (mut pass, mut gradient) = (Pass::default(), zero_strips(parameters.width));
             let loss = with_cpu!(path, cpu => pass.learn(cpu, &model, &samples, &mut gradient));
-            assert!((loss / plain_loss(&strips, &samples) - 1.0).abs() < 1e-5);
+            assert!((loss / plain_loss(&strips, &samples, |_| 1.0) - 1.0).abs() < 1e-5);
             let (mut error, mut size) = (0.0, 0.0);
             for &(strip, row, lane, slope) in &expected {
                 error += (slope - f64::from(gradient[strip][row].0[lane])).powi(2);
@@ -387,8 +394,8 @@ mod tests {
         let mut searcher = Searcher::new(1).unwrap();
         searcher.set_network(Arc::new(network));
         for position in bench::positions() {
-            let sample =
-                Sample::new(&position, points(searcher.evaluate(&position).units() as f32));
+            let target = points(searcher.evaluate(&position).units() as f32);
+            let sample = Sample::new(&position, target, Trust::USUAL);
             let error = Pass::default().loss(Portable, &model, &[sample]).sqrt();
             assert!(error < f64::from(points(1.1) - 0.5), "{error}");
         }

@@ -10,6 +10,7 @@ use plyometer_movegen::{Bitboard, Color, Piece, Position, Square};
 
 use super::Target;
 use super::model::FIRST_MARK_ROW;
+use super::trust::Trust;
 use crate::data::record::{GameRecord, ScoredMove};
 
 /// Larger scores are mates, or come from the rule for bare kings.
@@ -27,6 +28,7 @@ pub struct Sample {
     stm: Color,
     /// The expected points of the side to move.
     pub target: f32,
+    pub trust: Trust,
 }
 
 impl Sample {
@@ -36,16 +38,17 @@ impl Sample {
         kings: [Square::from_index(0); 2],
         stm: Color::White,
         target: 0.0,
+        trust: Trust::USUAL,
     };
 
     #[inline(always)]
-    pub fn new(position: &Position, target: f32) -> Self {
+    pub fn new(position: &Position, target: f32, trust: Trust) -> Self {
         let (board, mut pieces) = (position.board(), [0; 2]);
         for (index, (piece, _)) in (0..MOST_PIECES).zip(position.pieces()) {
             pieces[index / 16] |= (piece.index() as u64) << (4 * (index % 16));
         }
         let (occupied, kings) = (board.occupied(), Color::ALL.map(|color| board.king(color)));
-        Self { occupied, pieces, kings, stm: position.turn(), target }
+        Self { occupied, pieces, kings, stm: position.turn(), target, trust }
     }
 
     #[inline(always)]
@@ -103,8 +106,15 @@ pub fn visit_samples(
     target: Target,
     mut visit: impl FnMut(Sample),
 ) -> Result<(), Error> {
+    let sample = sampler(game, target);
+    visit_quiet_positions(path, game, |ply, position| visit(sample(ply, position)))
+}
+
+/// Makes a sample of a position of `game`, given its index among the searched ones.
+pub fn sampler(game: &GameRecord, target: Target) -> impl Fn(usize, &Position) -> Sample {
     let targets = targets(game, target);
-    visit_quiet_positions(path, game, |ply, position| visit(Sample::new(position, targets[ply])))
+    let trust = Trust::of_game(game.moves.iter().map(|scored| scored.score));
+    move |ply, position| Sample::new(position, targets[ply], trust[ply])
 }
 
 /// The label of each searched position of `game`.
