@@ -60,12 +60,17 @@ impl Ranged for Scale {
     }
 
     fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
-        // Under two decades there may be only one power of ten to label.
-        match self.logarithmic && self.high - self.low >= 2.0 {
-            true => {
-                LogCoord::from(self.range().log_scale()).key_points(hint.max_num_points().min(9))
-            }
-            false => RangedCoordf64::from(self.range()).key_points(hint),
+        let (range, decades) = (self.range(), self.high - self.low);
+        if !self.logarithmic || decades < 1.0 {
+            RangedCoordf64::from(range).key_points(hint)
+        } else if decades < 2.0 {
+            // There may be only one power of ten, and even steps would leave the low end bare.
+            let powers =
+                (self.low.floor() as i32..=self.high.floor() as i32).map(|n| 10_f64.powi(n));
+            let values = powers.flat_map(|power| [power, 2.0 * power, 5.0 * power]);
+            values.filter(|value| range.contains(value)).collect()
+        } else {
+            LogCoord::from(range.log_scale()).key_points(hint.max_num_points().min(9))
         }
     }
 
@@ -79,5 +84,17 @@ impl ValueFormatter<f64> for Scale {
     fn format(value: &f64) -> String {
         let allow_scientific = !(1e-4..1e7).contains(&value.abs());
         FloatPrettyPrinter { allow_scientific, min_decimal: 0, max_decimal: 8 }.print(*value)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_short_logarithmic_axis_has_labels_all_along() {
+        let ticks = Scale::covering([0.45, 13.0].into_iter(), true).ticks(8);
+        let labels: Vec<_> = ticks.into_iter().map(|(_, label)| label).collect();
+        assert_eq!(labels, ["0.5", "1", "2", "5", "10"]);
     }
 }
