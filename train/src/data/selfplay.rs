@@ -1,20 +1,11 @@
 //! Plays one game of the engine against itself.
 
-use std::ops::RangeInclusive;
-
 use plyometer_engine::{Game, Limits, Searcher, Signals};
-use plyometer_movegen::{Color, Move, Position};
-use rand::seq::IndexedRandom;
-use rand::{Rng, SeedableRng};
-use rand_xoshiro::Xoshiro256PlusPlus as Random;
+use plyometer_movegen::Color;
 
+use super::opening::{Opening, plausible_opening};
 use super::record::{GameRecord, Outcome, ScoredMove};
 
-const OPENING_PLIES: RangeInclusive<usize> = 6..=11;
-/// An opening that one side has already won teaches little.
-const LOPSIDED_SCORE: i32 = 500;
-const OPENING_CHECK_NODES: u64 = 1000;
-const OPENING_ATTEMPTS: usize = 100;
 /// One iteration may run this many times past the soft limit.
 const HARD_LIMIT_FACTOR: u64 = 10;
 
@@ -26,7 +17,7 @@ const EARLIEST_DRAW_PLY: usize = 60;
 const LONGEST_GAME_PLIES: usize = 400;
 
 /// The limits of one move in a game to learn from.
-fn soft_limits(soft_nodes: u64) -> Limits {
+pub(super) fn soft_limits(soft_nodes: u64) -> Limits {
     let mut limits = Limits::default();
     limits.soft_nodes = Some(soft_nodes);
     limits.nodes = Some(soft_nodes.saturating_mul(HARD_LIMIT_FACTOR));
@@ -45,50 +36,6 @@ pub(crate) fn search(
     Some(ScoredMove { mv: line.moves[0], score: line.score.units() as i16 })
 }
 
-/// A game after its random moves.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Opening {
-    /// The moves.
-    pub moves: Vec<Move>,
-    /// The game that they lead to.
-    pub game: Game,
-}
-
-/// Random moves from one of `starts` that leave a playable game, if any are found soon.
-/// They depend only on `seed` and `number`.
-pub fn random_opening(
-    searcher: &mut Searcher,
-    starts: &[Position],
-    seed: u64,
-    number: u64,
-) -> Option<Opening> {
-    checked_opening(searcher, starts, OPENING_CHECK_NODES, seed, number)
-}
-
-fn checked_opening(
-    searcher: &mut Searcher,
-    starts: &[Position],
-    soft_nodes: u64,
-    seed: u64,
-    number: u64,
-) -> Option<Opening> {
-    let run = Random::seed_from_u64(seed).random::<u64>();
-    let mut random = Random::seed_from_u64(run.wrapping_add(number));
-    let start = *starts.choose(&mut random)?;
-    searcher.clear();
-    (0..OPENING_ATTEMPTS).find_map(|_| {
-        let (mut game, mut moves) = (Game::new(start), Vec::new());
-        for _ in 0..random.random_range(OPENING_PLIES) {
-            let mv = *game.position().legal_moves().choose(&mut random)?;
-            game.play(mv);
-            moves.push(mv);
-        }
-        let score = search(searcher, &Signals::default(), &game, &soft_limits(soft_nodes))?.score;
-        (i32::from(score).abs() < LOPSIDED_SCORE).then_some(Opening { moves, game })
-    })
-}
-
 pub(super) fn play_game(
     searcher: &mut Searcher,
     signals: &Signals,
@@ -96,11 +43,7 @@ pub(super) fn play_game(
     seed: u64,
     number: u64,
 ) -> GameRecord {
-    let start = Position::start();
-    let unopened = || Opening { moves: Vec::new(), game: Game::new(start) };
-    let Opening { moves: opening, game } =
-        checked_opening(searcher, &[start], soft_nodes.min(OPENING_CHECK_NODES), seed, number)
-            .unwrap_or_else(unopened);
+    let Opening { moves: opening, game } = plausible_opening(searcher, soft_nodes, seed, number);
     let limits = soft_limits(soft_nodes);
     let (outcome, moves) = play_out(game, |game| search(searcher, signals, game, &limits));
     GameRecord { number, outcome, opening, moves }

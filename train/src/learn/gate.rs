@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use plyometer_engine::nnue::{Network, Width};
 use plyometer_engine::{Limits, ResourceError, STACK_BYTES, Searcher, Signals};
-use plyometer_movegen::{Color, Position};
+use plyometer_movegen::Color;
 use plyometer_stats::Pentanomial;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::data::random_opening;
+use crate::data::opening::plausible_opening;
 use crate::data::selfplay::{play_out, search};
 
 /// The rest of a node costs as much time as this many neurons.
@@ -64,10 +64,7 @@ impl Gate {
             (limits.nodes, limits.skips_mate_hunt) = (Some(*nodes), true);
             sides.push((searcher, limits));
         }
-        let opening = random_opening(&mut sides[1].0, &[Position::start()], self.seed, number);
-        // Only a broken network finds every opening lopsided.
-        let start = opening
-            .map_or_else(|| plyometer_engine::Game::new(Position::start()), |opening| opening.game);
+        let start = plausible_opening(&mut sides[1].0, self.players[1].1, self.seed, number).game;
         let play = |challenger: Color| {
             sides.iter_mut().for_each(|(searcher, _)| searcher.clear());
             let (outcome, _) = play_out(start.clone(), |game| {
