@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::Context;
+use clap::builder::ArgPredicate;
 use plyometer_engine::nnue::{Network, Width};
 use plyometer_files::Lock;
 use plyometer_train::trainer::{Dataset, Epoch, Recipe, Target, Trainer, fit_wdl};
@@ -31,7 +32,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE", default_value = "plyometer.network")]
     output: PathBuf,
     /// The passes over the data
-    #[arg(long, value_name = "N", default_value_t = Recipe::default().epochs, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    #[arg(long, value_name = "N", default_value_t = Recipe::default().epochs, default_value_if("worth", ArgPredicate::IsPresent, "1"), value_parser = clap::value_parser!(u32).range(1..=100_000))]
     epochs: u32,
     /// Save a checkpoint here every half minute, and resume from it
     #[arg(long, value_name = "FILE")]
@@ -39,6 +40,9 @@ pub struct Args {
     /// Start from this network's weights rather than from random ones
     #[arg(long, value_name = "FILE")]
     from: Option<PathBuf>,
+    /// Refine --from by K-FAC, in one epoch unless told otherwise, counting it as this many positions against the new ones
+    #[arg(long, value_name = "POSITIONS", requires = "from", conflicts_with_all = ["width", "learning_rate", "weight_decay"])]
+    worth: Option<u64>,
     /// The accumulator's width, a multiple of 64 [default: that of --from, or 256]
     #[arg(long, value_name = "N", value_parser = parse_width)]
     width: Option<Width>,
@@ -103,7 +107,11 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let dataset = Dataset::load(&args.files, args.target())?;
     let (positions, held_out) = (dataset.training_positions(), dataset.validation_positions());
     let mut trainer = Trainer::new(&dataset, args.recipe(start.as_ref()), args.threads.count())?;
-    start.as_ref().map(|network| trainer.start_from(network)).transpose()?;
+    match (&start, args.worth) {
+        (Some(network), Some(worth)) => trainer.refine(network, worth)?,
+        (Some(network), None) => trainer.start_from(network)?,
+        (None, _) => {}
+    }
     note!("seed {}, {positions} quiet positions to train on, {held_out} held out", args.seed);
     if let Some(state) = args.state.as_deref().filter(|state| state.exists()) {
         trainer.resume(state)?;

@@ -92,6 +92,17 @@ fn a_network_that_loses_is_not_taken_and_a_users_games_join_the_pool() {
 }
 
 #[test]
+fn the_built_in_network_is_refined_and_not_trained_anew() {
+    let scratch = tempfile::tempdir().unwrap();
+    let result = run_json(&learn(scratch.path(), "--first-pool 4000 --rounds 1"));
+    assert!(history(&result)[0]["worth"].is_u64(), "{result}");
+    let [start, refined] = ["round-000.network", "round-001.network"]
+        .map(|name| Network::read(&scratch.path().join(name)).unwrap().parameters().rows);
+    let moves = start.iter().zip(&refined).map(|(start, refined)| (start - refined).abs());
+    assert!((0.003..0.01).contains(&moves.fold(0.0, f32::max)));
+}
+
+#[test]
 fn another_start_and_a_strangers_files_are_refused() {
     let scratch = tempfile::tempdir().unwrap();
     let (folder, other) = (scratch.path().join("pool"), scratch.path().join("best.network"));

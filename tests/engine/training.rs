@@ -124,6 +124,33 @@ fn training_from_a_network_keeps_what_it_knew_and_may_widen_it() {
 }
 
 #[test]
+fn refining_moves_a_network_as_far_as_its_worth_allows_and_resumes_exactly() {
+    let folder = tempfile::tempdir().unwrap();
+    let [games, start, state, first, second] =
+        ["games", "start", "state", "first", "second"].map(|name| file(&folder, name));
+    run_json(&datagen(&games, "60", &[]));
+    Network::built_in().write(Path::new(&start)).unwrap();
+    let refine = |worth, output| {
+        vec!["train", &games, "--from", &start, "--worth", worth, "--output", output]
+    };
+    let rows = |path: &str| Network::read(Path::new(path)).unwrap().parameters().rows;
+
+    run_json(&refine("1000000000000", &first));
+    assert!(rows(&first) == rows(&start));
+    let result = run_json(&[&refine("0", &first)[..], &["--epochs", "3"]].concat());
+    let loss = |epoch: usize| result["epochs"][epoch]["training_loss"].as_f64().unwrap();
+    assert!(loss(2) < loss(0) / 2.0, "{result}");
+
+    let resumable = [&refine("0", &second)[..], &["--epochs", "3", "--state", &state]].concat();
+    kill_when_written(&resumable, &state, 0);
+    assert_eq!(run_json(&resumable), result);
+    assert!(rows(&first) == rows(&second));
+    let other = [&refine("1", &second)[..], &["--epochs", "3", "--state", &state]].concat();
+    assert!(refusal(&other).contains("worth was 0"));
+    assert!(refusal(&["train", &games, "--worth", "1"]).contains("--from"));
+}
+
+#[test]
 fn training_that_diverges_leaves_the_network_that_it_started_from() {
     let folder = tempfile::tempdir().unwrap();
     let (games, network) = (stored("format-1.games"), file(&folder, "network"));

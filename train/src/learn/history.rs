@@ -28,6 +28,9 @@ pub struct Plan {
     pub nodes: Option<u64>,
     /// The trainer's recipe.
     pub recipe: Recipe,
+    /// The positions that the best network counts for, if it is refined on the files that it has
+    /// not learned. Otherwise it is trained on them all.
+    pub worth: Option<u64>,
     /// The trainer's target.
     pub target: Target,
     /// The nodes a move in the match, the challenger's first.
@@ -127,9 +130,9 @@ impl History {
         self.rounds.len() + 1
     }
 
-    /// The round whose network is the best, or 0 for the one that learning started from.
-    pub fn best_round(&self) -> usize {
-        self.rounds.iter().rfind(|round| round.accepted).map_or(0, |round| round.number)
+    /// The round whose network is the best, unless that is the one that learning started from.
+    pub fn winner(&self) -> Option<&Round> {
+        self.rounds.iter().rfind(|round| round.accepted)
     }
 
     pub fn record(&mut self, entry: Entry) -> Result<(), Error> {

@@ -144,7 +144,11 @@ impl Learner {
         let given: u64 = files.iter().filter(is_new).map(|file| file.positions).sum();
         let positions = last.as_ref().map_or(0, |last| last.plan.positions) + given + added;
         let boldness = schedule::boldness(last.as_ref(), *best == *Network::built_in());
-        let recipe = schedule::recipe(&self.settings, kept + added, best.width(), boldness, seed);
+        let worth = schedule::worth(&self.settings, &best, self.history.winner());
+        let recipe = match worth {
+            Some(_) => schedule::refining_recipe(&self.settings, best.width(), seed),
+            None => schedule::recipe(&self.settings, kept + added, best.width(), boldness, seed),
+        };
         let nodes = self.settings.gate_nodes;
         let plan = Plan {
             files: files
@@ -156,7 +160,8 @@ impl Learner {
             positions: positions.max(kept + added),
             nodes: (added > 0).then_some(settings.nodes),
             recipe,
-            target: schedule::target(&self.settings),
+            worth,
+            target: schedule::target(&self.settings, worth),
             gate_nodes: [gate::equal_time_nodes(nodes, recipe.width, &best), nodes],
         };
         self.discard_checkpoint()?;
@@ -164,18 +169,24 @@ impl Learner {
     }
 
     fn train(&mut self, plan: &Plan, watch: &mut Watch) -> Result<(), LearnError> {
-        let files = plan.files.iter().map(|name| self.folder.join(name));
+        let learned =
+            plan.worth.and(self.history.winner()).map_or(&[][..], |round| &round.plan.files);
+        let names: Vec<_> = plan.files.iter().filter(|name| !learned.contains(name)).collect();
+        let files = names.iter().map(|name| self.folder.join(name));
         let files: Vec<_> = files.filter(|path| path.exists()).collect();
         let dataset = match Dataset::load(&files, plan.target) {
             // The games were deleted.
-            Err(TrainError::TooFewGames) if files.len() < plan.files.len() => {
+            Err(TrainError::TooFewGames) if files.len() < names.len() => {
                 return self.generate(watch);
             }
             dataset => dataset?,
         };
         let (best, checkpoint) = (self.best()?, self.folder.join(CHECKPOINT));
         let mut trainer = Trainer::new(&dataset, plan.recipe, self.settings.threads)?;
-        trainer.start_from(&best)?;
+        match plan.worth {
+            Some(worth) => trainer.refine(&best, worth)?,
+            None => trainer.start_from(&best)?,
+        }
         match checkpoint.exists().then(|| trainer.resume(&checkpoint)) {
             // The pool has changed since, so the training starts again.
             Some(Err(Error { problem: Problem::OtherSettings(_), .. })) | None => {}
@@ -239,7 +250,8 @@ impl Learner {
     }
 
     fn best(&self) -> Result<Arc<Network>, Error> {
-        Network::read(&self.network_path(self.history.best_round())).map(Arc::new)
+        let round = self.history.winner().map_or(0, |round| round.number);
+        Network::read(&self.network_path(round)).map(Arc::new)
     }
 
     fn publish_best(&self) -> Result<(), LearnError> {

@@ -1,4 +1,4 @@
-//! The learning loop: grow a pool of games, train on all of it, and let the winner play on.
+//! The learning loop: grow a pool of games, train on it, and let the winner play on.
 
 mod gate;
 mod history;

@@ -1,6 +1,6 @@
 //! When the pool has grown enough to matter, and how to train on it.
 
-use plyometer_engine::nnue::Width;
+use plyometer_engine::nnue::{Network, Width};
 
 use super::{Round, Settings};
 use crate::trainer::{Recipe, Target, Trainer};
@@ -17,6 +17,10 @@ const LEARNING_RATE: f32 = 0.003;
 /// higher one, the pool's noise does more harm than its lessons do good.
 const GENTLEST_RATE: (f32, u64) = (0.0001, 10_000_000);
 const LOOKAHEAD: f32 = 0.75;
+/// A strong network has little left to learn from the next few plies.
+const REFINING_LOOKAHEAD: f32 = 0.9;
+/// The positions that the built-in network counts for against new ones.
+const BUILT_IN_WORTH: u64 = 550_000_000;
 /// Weight decay is set so that, at the peak rate, the network forgets over this many epochs.
 const MEMORY_EPOCHS: f32 = 0.9;
 const MOST_WEIGHT_DECAY: f32 = 0.5;
@@ -51,7 +55,10 @@ pub fn is_last_call(settings: &Settings, last: &Round, pool: u64, core_seconds: 
     let work = |recipe: Recipe, pool: u64| {
         pool as f64 * f64::from(recipe.epochs) * recipe.width.get() as f64
     };
-    let next = recipe(settings, pool, last.plan.recipe.width, boldness(Some(last), false), 0);
+    let next = match last.plan.worth {
+        Some(_) => last.plan.recipe,
+        None => recipe(settings, pool, last.plan.recipe.width, boldness(Some(last), false), 0),
+    };
     let training = last.core_seconds.training * work(next, pool)
         / work(last.plan.recipe, last.plan.pool_positions);
     // The match may have been cut short, and the machine may be busier now.
@@ -92,8 +99,29 @@ pub fn recipe(settings: &Settings, pool: u64, start: Width, boldness: f32, seed:
     }
 }
 
-pub fn target(settings: &Settings) -> Target {
-    Target { result_weight: settings.result_weight, lookahead: LOOKAHEAD }
+/// The worth of the `best` network, if it is to be refined: it must be the built-in one, or have
+/// been refined from that by the `winner`, and keep its width.
+pub fn worth(settings: &Settings, best: &Network, winner: Option<&Round>) -> Option<u64> {
+    let grown = |round: &Round| {
+        round
+            .plan
+            .worth
+            .and(Some(BUILT_IN_WORTH + (round.plan.positions as f64 * QUIET_SHARE) as u64))
+    };
+    let worth =
+        if *best == *Network::built_in() { Some(BUILT_IN_WORTH) } else { winner.and_then(grown) };
+    worth.filter(|_| settings.width.is_none_or(|width| width == best.width()))
+}
+
+/// The recipe for refining a network of this `width`.
+pub fn refining_recipe(settings: &Settings, width: Width, seed: u64) -> Recipe {
+    let epochs = settings.epochs.unwrap_or(1);
+    Recipe { width, epochs, learning_rate: 0.0, weight_decay: 0.0, seed }
+}
+
+pub fn target(settings: &Settings, worth: Option<u64>) -> Target {
+    let lookahead = if worth.is_some() { REFINING_LOOKAHEAD } else { LOOKAHEAD };
+    Target { result_weight: settings.result_weight, lookahead }
 }
 
 #[cfg(test)]
@@ -107,13 +135,14 @@ mod tests {
 
     fn round(settings: &Settings, accepted: bool) -> Round {
         let recipe = recipe(settings, POOL, Width::new(64).unwrap(), 1.0, 1);
-        let (files, target) = (Vec::new(), target(settings));
+        let (files, target) = (Vec::new(), target(settings, None));
         let plan = Plan {
             files,
             pool_positions: POOL,
             positions: POOL,
             nodes: None,
             recipe,
+            worth: None,
             target,
             gate_nodes: [1; 2],
         };
@@ -138,7 +167,7 @@ mod tests {
     }
 
     #[test]
-    fn the_built_in_network_gets_one_gentle_epoch_whose_rate_grows_with_the_pool() {
+    fn widening_the_built_in_network_takes_one_gentle_epoch_whose_rate_grows_with_the_pool() {
         let (settings, width) = (Settings::default(), Width::new(256).unwrap());
         for (pool, rate) in
             [(POOL, 0.0001), (40_000_000, 0.0002), (1_000_000_000, 0.001), (1 << 40, 0.003)]
@@ -147,6 +176,22 @@ mod tests {
             assert!((recipe.learning_rate / rate - 1.0).abs() < 1e-5, "{recipe:?}");
             assert_eq!(recipe.epochs, if rate < LEARNING_RATE { 1 } else { 2 });
         }
+    }
+
+    #[test]
+    fn the_built_in_network_and_its_heirs_are_refined_unless_they_are_widened() {
+        let (settings, built_in) = (Settings::default(), Network::built_in());
+        let mut parameters = built_in.parameters();
+        parameters.output_biases[0] += 1.0;
+        let other = Network::quantise(&parameters, built_in.wdl_model());
+        let mut winner = round(&settings, true);
+        assert_eq!(worth(&settings, &built_in, None), Some(BUILT_IN_WORTH));
+        assert_eq!(worth(&settings, &other, None), None);
+        assert_eq!(worth(&settings, &other, Some(&winner)), None);
+        winner.plan.worth = Some(BUILT_IN_WORTH);
+        assert_eq!(worth(&settings, &other, Some(&winner)), Some(BUILT_IN_WORTH + 700_000));
+        let wider = Settings { width: Width::new(2048).ok(), ..settings };
+        assert_eq!(worth(&wider, &built_in, None), None);
     }
 
     #[test]

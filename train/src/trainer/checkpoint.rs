@@ -18,6 +18,8 @@ struct Settings {
     games_checksum: u32,
     /// Of the network that training started from, if it did.
     start_checksum: Option<u32>,
+    /// Of that network, if it is being refined.
+    worth: Option<u64>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -47,6 +49,7 @@ impl Trainer<'_> {
             target: self.dataset.target,
             games_checksum: self.dataset.checksum,
             start_checksum: self.start_checksum,
+            worth: self.refinement.as_ref().map(|refinement| refinement.worth),
         }
     }
 

@@ -14,9 +14,11 @@ use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::checkpoint::Progress;
+use super::curvature::{CURVATURE_BYTES, Curvature};
 use super::model::{Model, Rounding, Strip, strips_of, zero_strips};
 use super::optimiser::{Optimiser, Step};
 use super::pass::{GROUP, Pass};
+use super::refinement::{Refinement, dither};
 use super::sample::Sample;
 use super::{Dataset, Epoch, Recipe, TrainError, ensure_share};
 
@@ -48,6 +50,8 @@ pub struct Trainer<'a> {
     pub(super) start_checksum: Option<u32>,
     /// One for each strip of the model.
     pub(super) optimisers: Vec<Optimiser>,
+    /// Takes the steps in place of AdamW.
+    pub(super) refinement: Option<Refinement>,
     pub(super) progress: Progress,
     /// The dataset's, in one epoch.
     positions: usize,
@@ -74,19 +78,17 @@ impl<'a> Trainer<'a> {
             .num_threads(threads)
             .build()
             .map_err(TrainError::ThreadPool)?;
-        // Asking for it all at once turns an abort at some later point into an error now.
-        let bytes = dataset.window_capacity() * size_of::<Sample>()
-            + width.blocks() * (STRIP_BYTES + threads * LANE_BYTES);
-        let mut window = Vec::new();
-        window
-            .try_reserve_exact(bytes / size_of::<Sample>())
-            .map_err(|_| TrainError::Memory(bytes >> 20))?;
+        let mut window = reserve(
+            dataset.window_capacity() * size_of::<Sample>()
+                + width.blocks() * (STRIP_BYTES + threads * LANE_BYTES),
+        )?;
         window.shrink_to(dataset.window_capacity());
         let mut trainer = Self {
             dataset,
             recipe,
             start_checksum: None,
             optimisers: (0..width.blocks()).map(|_| Optimiser::random(&mut random)).collect(),
+            refinement: None,
             progress: Progress::default(),
             positions,
             window,
@@ -121,6 +123,29 @@ impl<'a> Trainer<'a> {
             parameters.rows.iter().flat_map(|weight| weight.to_le_bytes()).collect();
         self.start_checksum = Some(crc32fast::hash(&bytes));
         self.export();
+        Ok(())
+    }
+
+    /// Starts from `network` as if it had learned from `worth` positions, and weighs the new ones
+    /// against those by K-FAC. The output weights stay, and the recipe's rate and decay are unused.
+    pub fn refine(&mut self, network: &Network, worth: u64) -> Result<(), TrainError> {
+        if network.width() != self.recipe.width {
+            return Err(TrainError::OtherWidth(network.width()));
+        }
+        reserve::<u8>(CURVATURE_BYTES)?;
+        self.start_from(network)?;
+        let mut random = Random::seed_from_u64(self.recipe.seed);
+        for (optimiser, mut strip) in
+            self.optimisers.iter_mut().zip(strips_of(&network.parameters()))
+        {
+            dither(&mut strip, &mut random);
+            *optimiser = Optimiser::standing_for(&strip);
+        }
+        self.export();
+        let Self { dataset, window, model, pool, recipe, .. } = self;
+        pool.install(|| dataset.fill(&dataset.windows(recipe.seed)[0], window))?;
+        let curvature = pool.install(|| Curvature::measure(model, window));
+        self.refinement = Some(Refinement::new(worth, self.positions, curvature));
         Ok(())
     }
 
@@ -190,8 +215,10 @@ impl<'a> Trainer<'a> {
 
     /// Takes one step, on the batch at `start` in the window.
     fn learn(&mut self, start: usize) {
-        let Self { window, model, lanes, pool, path, .. } = self;
-        let batch = &window[start..window.len().min(start + Self::batch_size(self.positions))];
+        let Self { window, model, lanes, pool, path, refinement, .. } = self;
+        let size =
+            refinement.as_ref().map_or(Self::batch_size(self.positions), Refinement::batch_size);
+        let batch = &window[start..window.len().min(start + size)];
         let shares = batch.par_chunks(batch.len().div_ceil(lanes.len()));
         let work = |(share, Lane { gradient, pass }): (&[Sample], &mut Lane)| -> f64 {
             let learn = |group| with_cpu!(*path, cpu => pass.learn(cpu, model, group, gradient));
@@ -206,13 +233,17 @@ impl<'a> Trainer<'a> {
 
     fn take_step(&mut self) {
         let step = Step::new(self.progress.steps, self.learning_rate(), self.recipe.weight_decay);
-        let rounding = self.rounding();
-        let Self { optimisers, model, lanes, pool, path, .. } = self;
+        let (rounding, pace) = (self.rounding(), 2.0 * self.cooling() / self.recipe.epochs as f32);
+        let Self { optimisers, model, lanes, pool, path, refinement, .. } = self;
         let mut gradients: Vec<_> = optimisers.iter().map(|_| Vec::new()).collect();
         for lane in lanes {
             for (gradients, strip) in gradients.iter_mut().zip(&mut lane.gradient) {
                 gradients.push(&mut **strip);
             }
+        }
+        if let Some(refinement) = refinement {
+            pool.install(|| refinement.step(optimisers, gradients, pace));
+            return self.export();
         }
         let strips = (optimisers, &mut model.strips, gradients).into_par_iter();
         pool.install(|| {
@@ -231,11 +262,16 @@ impl<'a> Trainer<'a> {
         (done / f64::from(self.recipe.epochs)).min(1.0) as f32
     }
 
-    fn learning_rate(&self) -> f32 {
+    /// The share of its peak that a step now has, which is a half on average.
+    fn cooling(&self) -> f32 {
         let cosine = (1.0 + (PI * self.share_done()).cos()) / 2.0;
+        FINAL_RATE_SHARE + (1.0 - FINAL_RATE_SHARE) * cosine
+    }
+
+    fn learning_rate(&self) -> f32 {
         let warmth =
             (self.progress.steps as f32 / WARM_UP_STEPS).max(10.0 * self.share_done()).min(1.0);
-        self.recipe.learning_rate * warmth * (FINAL_RATE_SHARE + (1.0 - FINAL_RATE_SHARE) * cosine)
+        self.recipe.learning_rate * warmth * self.cooling()
     }
 
     fn rounding(&self) -> Rounding {
@@ -248,6 +284,13 @@ impl<'a> Trainer<'a> {
             with_cpu!(self.path, cpu => optimiser.export(cpu, weights, rounding));
         }
     }
+}
+
+/// Asking for all memory at once turns an abort at some later point into an error now.
+fn reserve<T>(bytes: usize) -> Result<Vec<T>, TrainError> {
+    let mut room = Vec::new();
+    room.try_reserve_exact(bytes / size_of::<T>()).map_err(|_| TrainError::Memory(bytes >> 20))?;
+    Ok(room)
 }
 
 #[cfg(test)]
@@ -294,7 +337,9 @@ mod tests {
             seen.extend(&samples);
         }
         for samples in [&mut stored, &mut seen] {
-            samples.sort_by_cached_key(|sample| (sample.target.to_bits(), sample.features()));
+            samples.sort_by_cached_key(|sample| {
+                (sample.target.to_bits(), sample.trust, sample.features())
+            });
         }
         assert!(stored == seen);
 

@@ -75,3 +75,27 @@ pub fn caution(row: usize) -> f32 {
         _ => 1.0,
     }
 }
+
+/// A number that rows share if they have any parameters in common.
+pub fn family(row: usize) -> usize {
+    let mut first = None;
+    for_each_parent(row, |parent| _ = first.get_or_insert(parent));
+    first.map_or(row, family)
+}
+
+/// How far two rows move together, if each parameter wanders by its [`caution`]. A refinement's own
+/// parameters count for 1.
+pub fn covariance(one: usize, other: usize) -> f32 {
+    let mut sum = 0.0;
+    for_each_ancestor(one, &mut |own| {
+        let variance = (caution(own) / REFINEMENT_CAUTION).powi(2);
+        for_each_ancestor(other, &mut |theirs| sum += if own == theirs { variance } else { 0.0 });
+    });
+    sum
+}
+
+/// Calls `visit` with each row whose parameters are in `row`'s weights, itself included.
+fn for_each_ancestor(row: usize, visit: &mut impl FnMut(usize)) {
+    visit(row);
+    for_each_parent(row, |parent| for_each_ancestor(parent, visit));
+}

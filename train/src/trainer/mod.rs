@@ -1,12 +1,15 @@
 //! Trains the engine's network on stored games, on the CPU.
 
 mod checkpoint;
+mod cholesky;
+mod curvature;
 mod dataset;
 mod descent;
 mod factoriser;
 mod model;
 mod optimiser;
 mod pass;
+mod refinement;
 mod sample;
 mod target;
 mod trust;
@@ -75,6 +78,9 @@ pub enum TrainError {
     /// The network to start from is wider than the recipe.
     #[error("the network to start from has width {0}, and can only be widened")]
     Narrower(Width),
+    /// The network to refine is not as wide as the recipe.
+    #[error("the network to refine has width {0}, and must keep it")]
+    OtherWidth(Width),
     /// The named number of the recipe is out of range.
     #[error("the {0} must be from 0 to 1")]
     Range(&'static str),

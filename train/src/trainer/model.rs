@@ -103,7 +103,7 @@ impl Weights {
 }
 
 #[inline(always)]
-fn is_input(row: usize) -> bool {
+pub fn is_input(row: usize) -> bool {
     !(FIRST_OUTPUT_ROW..FIRST_MARK_ROW).contains(&row)
 }
 
