@@ -41,10 +41,10 @@ pub struct Args {
     /// Delete the oldest rounds' games to stay within this many megabytes
     #[arg(long, value_name = "MB", default_value_t = Settings::default().disk_bytes / MEGABYTE, value_parser = clap::value_parser!(u64).range(1..=1 << 30))]
     disk: u64,
-    /// The accumulator's width, a multiple of 64 [default: it grows with the pool]
+    /// The accumulator's width, a multiple of 64 [default: the built-in network keeps its own, and others grow with the pool]
     #[arg(long, value_name = "N", value_parser = parse_width)]
     width: Option<Width>,
-    /// The passes over the pool in a round [default: fewer as it grows]
+    /// The passes over the pool in a round [default: fewer as it grows, or one to refine]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1000))]
     epochs: Option<u32>,
     /// The share of the target that is the game's result rather than the searches' scores
