@@ -20,7 +20,7 @@ const LOOKAHEAD: f32 = 0.75;
 /// A strong network has little left to learn from the next few plies.
 const REFINING_LOOKAHEAD: f32 = 0.9;
 /// The positions that the built-in network counts for against new ones.
-const BUILT_IN_WORTH: u64 = 550_000_000;
+const BUILT_IN_WORTH: u64 = 450_000_000;
 /// Weight decay is set so that, at the peak rate, the network forgets over this many epochs.
 const MEMORY_EPOCHS: f32 = 0.9;
 const MOST_WEIGHT_DECAY: f32 = 0.5;
