@@ -15,6 +15,7 @@ use super::cholesky::Cholesky;
 use super::factoriser::{covariance, family};
 use super::model::{BIAS_ROW, LANES, Model, ROWS};
 use super::sample::Sample;
+use super::{TrainError, reserve};
 
 /// The samples that the factor for rows is measured on, and that for neurons.
 const ROW_SAMPLES: usize = 1 << 19;
@@ -28,8 +29,6 @@ const ROW_DAMPING: f32 = 0.0003;
 const NEURON_DAMPING: f32 = 0.01;
 /// Importance is summed in whole numbers of these parts, as floats would lose the small terms.
 const IMPORTANCE_PARTS: f32 = 4096.0;
-/// The most memory that the factors take.
-pub const CURVATURE_BYTES: usize = ROWS * ROWS * size_of::<f32>();
 
 pub struct Curvature {
     /// The rows that it covers, the commonest first.
@@ -40,13 +39,13 @@ pub struct Curvature {
 
 impl Curvature {
     /// That of an average sample. The `samples` must be in random order.
-    pub fn measure(model: &Model, samples: &[Sample]) -> Self {
+    pub fn measure(model: &Model, samples: &[Sample]) -> Result<Self, TrainError> {
         let first = |count: usize| &samples[..samples.len().min(count)];
         let rows = common_rows(first(ROW_SAMPLES));
-        let mut together = rows_together(&rows, first(ROW_SAMPLES));
+        let mut together = rows_together(&rows, first(ROW_SAMPLES))?;
         add_prior(&rows, &mut together);
         let by_neurons = Cholesky::new(neurons_together(model, first(NEURON_SAMPLES)));
-        Self { rows, by_rows: Cholesky::new(together), by_neurons }
+        Ok(Self { rows, by_rows: Cholesky::new(together), by_neurons })
     }
 
     /// Turns a `gradient` for each of the [`rows`](Self::rows) into the natural gradient.
@@ -86,10 +85,11 @@ fn common_rows(samples: &[Sample]) -> Vec<usize> {
 }
 
 /// In the upper triangle, the share of the importance that is in accumulators with both rows.
-fn rows_together(rows: &[usize], samples: &[Sample]) -> Array2<f32> {
+fn rows_together(rows: &[usize], samples: &[Sample]) -> Result<Array2<f32>, TrainError> {
     let (size, mut places) = (rows.len(), vec![None; ROWS]);
     rows.iter().enumerate().for_each(|(place, &row)| places[row] = Some(place));
-    let (mut sums, mut total, mut own) = (vec![0_u32; size * size], 0, Vec::new());
+    let (mut sums, mut total, mut own) = (reserve(size * size * size_of::<u32>())?, 0, Vec::new());
+    sums.resize(size * size, 0_u32);
     for_each_accumulator(samples, |sample, _, rows| {
         let parts = (importance(sample) * IMPORTANCE_PARTS) as u32 + 1;
         total += parts;
@@ -102,7 +102,7 @@ fn rows_together(rows: &[usize], samples: &[Sample]) -> Array2<f32> {
         }
     });
     let shares = sums.into_iter().map(|sum| sum as f32 / total as f32).collect();
-    Array2::from_shape_vec((size, size), shares).expect("it is square")
+    Ok(Array2::from_shape_vec((size, size), shares).expect("it is square"))
 }
 
 /// Makes it dear to move a row, and less so along with its family.
@@ -162,7 +162,7 @@ mod tests {
             accumulators.push(Vec::from_iter(own.chain([BIAS_ROW])));
         }
         assert!(rows.len() > 2 && rows[0] == BIAS_ROW);
-        for ((one, other), share) in rows_together(&rows, &samples).indexed_iter() {
+        for ((one, other), share) in rows_together(&rows, &samples).unwrap().indexed_iter() {
             let has_both = |own: &&Vec<_>| own.contains(&rows[one]) && own.contains(&rows[other]);
             let plain = accumulators.iter().filter(has_both).count() as f32;
             assert!(one > other || (share * accumulators.len() as f32 - plain).abs() < 0.001);

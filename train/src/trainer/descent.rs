@@ -14,13 +14,13 @@ use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::checkpoint::Progress;
-use super::curvature::{CURVATURE_BYTES, Curvature};
+use super::curvature::Curvature;
 use super::model::{Model, Rounding, Strip, strips_of, zero_strips};
 use super::optimiser::{Optimiser, Step};
 use super::pass::{GROUP, Pass};
 use super::refinement::{Refinement, dither};
 use super::sample::Sample;
-use super::{Dataset, Epoch, Recipe, TrainError, ensure_share};
+use super::{Dataset, Epoch, Recipe, TrainError, ensure_share, reserve};
 
 const BATCH: usize = 8192;
 /// With this many positions there are steps to spare, and batches are twice as large.
@@ -132,7 +132,6 @@ impl<'a> Trainer<'a> {
         if network.width() != self.recipe.width {
             return Err(TrainError::OtherWidth(network.width()));
         }
-        reserve::<u8>(CURVATURE_BYTES)?;
         self.start_from(network)?;
         let mut random = Random::seed_from_u64(self.recipe.seed);
         for (optimiser, mut strip) in
@@ -144,7 +143,7 @@ impl<'a> Trainer<'a> {
         self.export();
         let Self { dataset, window, model, pool, recipe, .. } = self;
         pool.install(|| dataset.fill(&dataset.windows(recipe.seed)[0], window))?;
-        let curvature = pool.install(|| Curvature::measure(model, window));
+        let curvature = pool.install(|| Curvature::measure(model, window))?;
         self.refinement = Some(Refinement::new(worth, self.positions, curvature));
         Ok(())
     }
@@ -284,13 +283,6 @@ impl<'a> Trainer<'a> {
             with_cpu!(self.path, cpu => optimiser.export(cpu, weights, rounding));
         }
     }
-}
-
-/// Asking for all memory at once turns an abort at some later point into an error now.
-fn reserve<T>(bytes: usize) -> Result<Vec<T>, TrainError> {
-    let mut room = Vec::new();
-    room.try_reserve_exact(bytes / size_of::<T>()).map_err(|_| TrainError::Memory(bytes >> 20))?;
-    Ok(room)
 }
 
 #[cfg(test)]

@@ -103,3 +103,10 @@ pub enum TrainError {
 pub(crate) fn ensure_share(name: &'static str, share: f32) -> Result<(), TrainError> {
     if (0.0..=1.0).contains(&share) { Ok(()) } else { Err(TrainError::Range(name)) }
 }
+
+/// Asking for all memory at once turns an abort at some later point into an error now.
+fn reserve<T>(bytes: usize) -> Result<Vec<T>, TrainError> {
+    let mut room = Vec::new();
+    room.try_reserve_exact(bytes / size_of::<T>()).map_err(|_| TrainError::Memory(bytes >> 20))?;
+    Ok(room)
+}
