@@ -5,21 +5,18 @@ use std::process::Stdio;
 use std::time::Duration;
 use std::{fs, thread};
 
-use plyometer_engine::nnue::{Network, Parameters, WdlModel, Width};
+use plyometer_engine::nnue::{Network, WdlModel};
 use serde_json::Value;
 
 use crate::session::{plyometer, refusal, run_json};
 
 const QUICK: &str = "--threads 1 --seed 1 --nodes 1 --gate-games 20 --gate-nodes 50";
 
-/// A network that calls every position level.
+/// A network of random weights, whose noise drowns the policy.
 fn write_ignorant_network(path: &Path) {
-    let parameters = Parameters {
-        width: Width::new(64).unwrap(),
-        rows: vec![0.0; Parameters::ROWS * 64],
-        output_biases: Default::default(),
-    };
-    Network::quantise(&parameters, WdlModel::default()).write(path).unwrap();
+    let games = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/engine/format-1.games");
+    let idle = ["--width", "64", "--epochs", "1", "--learning-rate", "0"];
+    run_json(&[&["train", games, "--output", path.to_str().unwrap()], &idle[..]].concat());
 }
 
 fn learn<'a>(folder: &'a Path, more: &'a str) -> Vec<&'a str> {
@@ -95,11 +92,13 @@ fn a_network_that_loses_is_not_taken_and_a_users_games_join_the_pool() {
 fn the_built_in_network_is_refined_and_not_trained_anew() {
     let scratch = tempfile::tempdir().unwrap();
     let result = run_json(&learn(scratch.path(), "--first-pool 4000 --rounds 1"));
-    assert!(history(&result)[0]["worth"].is_u64(), "{result}");
+    let round = &history(&result)[0];
+    assert!(round["worth"].is_u64() && round["slow_positions"].as_u64() >= Some(500), "{result}");
+    assert_eq!(round["files"], serde_json::json!(["round-001.games"]));
     let [start, refined] = ["round-000.network", "round-001.network"]
         .map(|name| Network::read(&scratch.path().join(name)).unwrap().parameters().rows);
-    let moves = start.iter().zip(&refined).map(|(start, refined)| (start - refined).abs());
-    assert!((0.003..0.01).contains(&moves.fold(0.0, f32::max)));
+    let moved = start.iter().zip(&refined).filter(|(start, refined)| start != refined).count();
+    assert!((1..start.len() / 200).contains(&moved), "{moved} of {}", start.len());
 }
 
 #[test]
@@ -116,6 +115,8 @@ fn another_start_and_a_strangers_files_are_refused() {
     let theirs = folder.join("round-001.games");
     run_json(&["datagen", theirs.to_str().unwrap(), "--games", "1", "--nodes", "1"]);
     assert!(refusal(&learn(&folder, "--rounds 1")).contains("round-001.games was not made by"));
+    fs::rename(&theirs, folder.join("round-slow.games")).unwrap();
+    assert!(refusal(&learn(&folder, "--rounds 1")).contains("round-slow.games was not made by"));
     fs::copy(&other, folder.join("best.network")).unwrap();
     assert!(refusal(&learn(&folder, "--hours 0")).contains("best.network was not made by"));
     assert!(refusal(&learn(&folder, "--hours 1,5")).contains("such as 1.5"));

@@ -12,7 +12,7 @@ use plyometer_files::{Error, Lock, Problem, Shard};
 
 use super::gate::{self, Gate};
 use super::history::{Entry, History};
-use super::{LearnError, Phase, Plan, Round, Settings, Watch, pool, schedule};
+use super::{LearnError, Phase, Plan, Round, Settings, Watch, pool, schedule, slow};
 use crate::data::{self, Job};
 use crate::trainer::{Dataset, TrainError, Trainer};
 
@@ -119,6 +119,13 @@ impl Learner {
         if settings.seed != seed {
             return Err(LearnError::Stray(path));
         }
+        let worth = schedule::worth(&self.settings, &best, self.history.winner());
+        let Self { folder, history, .. } = self;
+        let slow_positions =
+            match worth.map(|_| schedule::slow_positions(&self.settings, kept + growth)) {
+                None | Some(0) => 0,
+                Some(wanted) => slow::play(folder, &self.settings, history, &best, wanted, watch)?,
+            };
         if added < growth {
             let (threads, enough) = (self.settings.threads, AtomicBool::new(false));
             let job = Job { settings, games: u64::MAX, threads, network: Arc::clone(&best) };
@@ -144,7 +151,6 @@ impl Learner {
         let given: u64 = files.iter().filter(is_new).map(|file| file.positions).sum();
         let positions = last.as_ref().map_or(0, |last| last.plan.positions) + given + added;
         let boldness = schedule::boldness(last.as_ref(), *best == *Network::built_in());
-        let worth = schedule::worth(&self.settings, &best, self.history.winner());
         let recipe = match worth {
             Some(_) => schedule::refining_recipe(&self.settings, best.width(), seed),
             None => schedule::recipe(&self.settings, kept + added, best.width(), boldness, seed),
@@ -161,6 +167,7 @@ impl Learner {
             nodes: (added > 0).then_some(settings.nodes),
             recipe,
             worth,
+            slow_positions,
             target: schedule::target(&self.settings, worth),
             gate_nodes: [gate::equal_time_nodes(nodes, recipe.width, &best), nodes],
         };
@@ -209,8 +216,13 @@ impl Learner {
                 return Ok(());
             }
         }
-        trainer.network(best.wdl_model()).write(&self.network_path(self.history.round()))?;
-        self.history.record(Entry::Trained(trainer.epochs().to_vec()))?;
+        let (network, epochs) = (trainer.network(best.wdl_model()), trainer.epochs().to_vec());
+        drop(trainer);
+        let Some(network) = slow::mend(&self.folder, &self.settings, plan, network, watch)? else {
+            return Ok(());
+        };
+        network.write(&self.network_path(self.history.round()))?;
+        self.history.record(Entry::Trained(epochs))?;
         Ok(self.discard_checkpoint()?)
     }
 

@@ -5,6 +5,7 @@ mod history;
 mod learner;
 mod pool;
 mod schedule;
+mod slow;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;

@@ -2,7 +2,7 @@
 
 use plyometer_engine::nnue::{Network, Width};
 
-use super::{Round, Settings};
+use super::{Round, Settings, slow};
 use crate::trainer::{Recipe, Target, Trainer};
 
 /// The pool grows by this share after a win, and doubles after a loss.
@@ -21,6 +21,10 @@ const LOOKAHEAD: f32 = 0.75;
 const REFINING_LOOKAHEAD: f32 = 0.9;
 /// The positions that the built-in network counts for against new ones.
 const BUILT_IN_WORTH: u64 = 450_000_000;
+/// Slower games cost as much as the pool at one position to this many.
+const FAST_PER_SLOW_POSITION: u64 = 8;
+/// More of them gain nothing.
+const MOST_SLOW_POSITIONS: u64 = 2_500_000;
 /// Weight decay is set so that, at the peak rate, the network forgets over this many epochs.
 const MEMORY_EPOCHS: f32 = 0.9;
 const MOST_WEIGHT_DECAY: f32 = 0.5;
@@ -36,7 +40,13 @@ pub fn largest_growth(settings: &Settings) -> u64 {
 
 /// The disk that the games of earlier rounds may take.
 pub fn kept_bytes(settings: &Settings) -> u64 {
-    settings.disk_bytes / 3 * 2
+    settings.disk_bytes / 3 * 2 - slow_positions(settings, u64::MAX) * BYTES_PER_POSITION
+}
+
+/// The positions of slower games that refining on a `pool` wants.
+pub fn slow_positions(settings: &Settings, pool: u64) -> u64 {
+    let wanted = pool.min(largest_growth(settings)) / FAST_PER_SLOW_POSITION;
+    if settings.nodes < slow::NODES { wanted.min(MOST_SLOW_POSITIONS) } else { 0 }
 }
 
 /// The positions that the round after `last` adds to a pool of `kept`.
@@ -143,6 +153,7 @@ mod tests {
             nodes: None,
             recipe,
             worth: None,
+            slow_positions: 0,
             target,
             gate_nodes: [1; 2],
         };
@@ -161,9 +172,18 @@ mod tests {
         assert_eq!(growth(&settings, Some(&won), 2 * POOL), 0);
         let tight = Settings { disk_bytes: 3_000_000, ..settings };
         assert!(
-            growth(&tight, Some(&lost), POOL) * BYTES_PER_POSITION + kept_bytes(&tight)
+            (growth(&tight, Some(&lost), POOL) + slow_positions(&tight, POOL)) * BYTES_PER_POSITION
+                + kept_bytes(&tight)
                 <= 3_000_000
         );
+    }
+
+    #[test]
+    fn slower_games_grow_with_the_pool_until_they_are_enough_and_a_slow_pool_needs_none() {
+        let settings = Settings::default();
+        assert_eq!(slow_positions(&settings, POOL), 125_000);
+        assert_eq!(slow_positions(&settings, 100 * POOL), MOST_SLOW_POSITIONS);
+        assert_eq!(slow_positions(&Settings { nodes: slow::NODES, ..settings }, POOL), 0);
     }
 
     #[test]
