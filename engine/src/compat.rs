@@ -45,11 +45,7 @@ impl Searcher {
 /// Each renamed tunable's former option, and its present one.
 pub(crate) const TUNABLE_NAMES: &[(&str, &str)] = &[
     ("reverse_futility_depth", "rfp_depth"),
-    ("reverse_futility_margin", "rfp_margin"),
-    ("reverse_futility_doubt_percent", "rfp_complexity_percent"),
     ("null_move_depth", "nmp_depth"),
-    ("null_move_margin", "nmp_margin"),
-    ("null_move_margin_slope", "nmp_margin_slope"),
     ("null_move_reduction", "nmp_reduction"),
     ("null_move_depth_divisor", "nmp_depth_divisor"),
     ("null_move_lead_divisor", "nmp_eval_divisor"),
@@ -57,10 +53,6 @@ pub(crate) const TUNABLE_NAMES: &[(&str, &str)] = &[
     ("null_move_verification_depth", "nmp_verification_depth"),
     ("probcut_table_margin", "probcut_tt_margin"),
     ("unknown_node_depth", "iir_depth"),
-    ("late_move_base", "lmp_base"),
-    ("quiet_exchange_margin", "see_quiet_margin"),
-    ("noisy_exchange_margin", "see_noisy_margin"),
-    ("noisy_exchange_history_divisor", "see_noisy_history_divisor"),
     ("quiescence_moves", "qsearch_moves"),
     ("quiescence_futility_margin", "qsearch_futility_margin"),
     ("quiescence_exchange_margin", "qsearch_see_margin"),

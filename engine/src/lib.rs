@@ -24,6 +24,8 @@ mod eval;
 mod game;
 mod interop;
 pub mod nnue;
+#[doc(hidden)]
+pub mod policy;
 mod score;
 mod search;
 pub mod tunables;

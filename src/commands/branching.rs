@@ -11,7 +11,7 @@ use crate::console::{Outcome, Progress, print_json, say};
 use crate::report::Table;
 
 /// In the order in which they are added. Those after the first [`ADDED_SINGLY`] come all at once.
-const TECHNIQUES: [(&str, Technique); 15] = [
+const TECHNIQUES: [(&str, Technique); 16] = [
     ("alpha-beta", Technique::AlphaBeta),
     ("hash-move", Technique::HashMove),
     ("capture-order", Technique::CaptureOrder),
@@ -27,6 +27,7 @@ const TECHNIQUES: [(&str, Technique); 15] = [
     ("move-pruning", Technique::MovePruning),
     ("singular-extensions", Technique::SingularExtensions),
     ("correction", Technique::Correction),
+    ("policy", Technique::Policy),
 ];
 const ADDED_SINGLY: usize = 11;
 

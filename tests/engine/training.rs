@@ -110,13 +110,13 @@ fn training_from_a_network_keeps_what_it_knew_and_may_widen_it() {
     run_json(&datagen(&games, "10", &[]));
     let train = |output: &str, more: &[&str]| {
         let result = run_json(&[&["train", &games, "--output", output], more].concat());
-        result["validation_loss"].as_f64().unwrap()
+        result["epochs"].as_array().unwrap().last().unwrap()["training_loss"].as_f64().unwrap()
     };
-    let learned = train(&narrow, &["--width", "64", "--epochs", "10"]);
+    let learned = train(&narrow, &["--width", "64", "--epochs", "20"]);
     let idle = ["--epochs", "1", "--learning-rate", "0"];
     let kept = train(&wide, &[&idle[..], &["--from", &narrow]].concat());
     assert!((kept / learned - 1.0).abs() < 0.05, "{kept} against {learned}");
-    assert!((train(&wide, &idle) / learned - 1.0).abs() > 0.05);
+    assert!(train(&wide, &idle) > 1.1 * learned);
 
     train(&wide, &[&idle[..], &["--from", &narrow, "--width", "128"]].concat());
     let narrowing = ["train", &games, "--output", &narrow, "--from", &wide, "--width", "64"];
@@ -137,6 +137,8 @@ fn refining_moves_a_network_as_far_as_its_worth_allows_and_resumes_exactly() {
 
     run_json(&refine("1000000000000", &first));
     assert!(rows(&first) == rows(&start));
+    // So few games are overfitted, which must not replace an existing network.
+    fs::remove_file(&first).unwrap();
     let result = run_json(&[&refine("0", &first)[..], &["--epochs", "3"]].concat());
     let loss = |epoch: usize| result["epochs"][epoch]["training_loss"].as_f64().unwrap();
     assert!(loss(2) < loss(0) / 2.0, "{result}");

@@ -26,4 +26,6 @@
 mod compat;
 pub mod data;
 pub mod learn;
+#[doc(hidden)]
+pub mod policy;
 pub mod trainer;

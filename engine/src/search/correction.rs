@@ -7,12 +7,12 @@ use super::history::{PieceTo, apply_gravity};
 use crate::depth::Depth;
 use crate::tunables as tuned;
 
-const TABLES: usize = 5;
+const TABLES: usize = 6;
 const INDEX_BITS: u32 = 14;
 const WEIGHT_DIVISOR: i32 = 16_384;
 
 /// Where a position's corrections are kept: by pawns, by White's pieces, by Black's, by kings and
-/// minor pieces, and by the last two moves.
+/// minor pieces, by the last two moves, and by the last one.
 #[derive(Clone, Copy, Default)]
 pub struct CorrectionKeys([u16; TABLES]);
 
@@ -37,6 +37,7 @@ impl CorrectionKeys {
             pieces(Color::Black),
             slot(minor, minor & board.side(Color::White)),
             slot(last, before),
+            last.0 as u16,
         ])
     }
 
@@ -77,14 +78,15 @@ impl CorrectionHistory {
         (tuned::correction_pawn_weight() * read(0)
             + tuned::correction_piece_weight() * (read(1) + read(2))
             + tuned::correction_minor_weight() * read(3)
-            + tuned::correction_sequence_weight() * read(4))
+            + tuned::correction_sequence_weight() * read(4)
+            + tuned::correction_move_weight() * read(5))
             / WEIGHT_DIVISOR
     }
 
     /// Records that a search to `depth` exceeded the corrected evaluation by `error`.
     #[inline(always)]
     pub fn learn(&mut self, keys: CorrectionKeys, depth: Depth, error: i32) {
-        let bonus = error * depth.plies() * tuned::correction_rate() / 8;
+        let bonus = error * (depth.plies() + 2) * tuned::correction_rate() / 16;
         for (table, counters) in self.0.iter_mut().enumerate() {
             apply_gravity(&mut counters[keys.index(table)], bonus);
         }

@@ -1,7 +1,8 @@
 //! What the search has learned about which moves tend to cause cutoffs.
 
-use plyometer_movegen::cpu::Cpu;
-use plyometer_movegen::{Bitboard, Board, Move, Piece, Position, Role, Square, attacks};
+use bytemuck::Zeroable;
+use plyometer_movegen::cpu::{Cpu, prefetch};
+use plyometer_movegen::{Bitboard, Board, Color, Move, Piece, Position, Role, Square, attacks};
 
 use crate::depth::Depth;
 use crate::tunables as tuned;
@@ -38,8 +39,6 @@ impl PieceTo {
 pub struct QuietContext {
     /// The squares that the opponent attacks.
     pub threats: Bitboard,
-    /// By role, the squares that a lesser piece attacks.
-    pub dangers: [Bitboard; 6],
     /// A number that positions with the same pawns share.
     pub pawns: u8,
     /// By role, the squares from which a piece would give check.
@@ -52,7 +51,6 @@ impl QuietContext {
     /// For a node that searches no quiet move.
     pub const BLANK: Self = Self {
         threats: Bitboard::EMPTY,
-        dangers: [Bitboard::EMPTY; 6],
         pawns: 0,
         checks: [Bitboard::EMPTY; 6],
         earlier: [PieceTo::NONE; 3],
@@ -61,22 +59,17 @@ impl QuietContext {
     #[inline(always)]
     pub fn new(cpu: impl Cpu, board: &Board, pawns: u8, earlier: [PieceTo; 3]) -> Self {
         let (them, occupied) = (!board.turn(), board.occupied());
-        let by_pawns = attacks::pawns(them, board.pieces(them, Role::Pawn));
-        let mut by_minors = by_pawns;
+        let (king, theirs) = (board.king(them), board.side(them));
+        let mut threats =
+            attacks::pawns(them, board.pieces(them, Role::Pawn)) | attacks::king(king);
         for knight in board.pieces(them, Role::Knight) {
-            by_minors |= attacks::knight(knight);
+            threats |= attacks::knight(knight);
         }
-        for bishop in board.pieces(them, Role::Bishop) {
-            by_minors |= cpu.bishop_attacks(bishop, occupied);
+        for slider in theirs & board.diagonal_sliders() {
+            threats |= cpu.bishop_attacks(slider, occupied);
         }
-        let mut by_rooks = by_minors;
-        for rook in board.pieces(them, Role::Rook) {
-            by_rooks |= cpu.rook_attacks(rook, occupied);
-        }
-        let king = board.king(them);
-        let mut threats = by_rooks | attacks::king(king);
-        for queen in board.pieces(them, Role::Queen) {
-            threats |= cpu.bishop_attacks(queen, occupied) | cpu.rook_attacks(queen, occupied);
+        for slider in theirs & board.straight_sliders() {
+            threats |= cpu.rook_attacks(slider, occupied);
         }
         let (diagonal, straight) =
             (cpu.bishop_attacks(king, occupied), cpu.rook_attacks(king, occupied));
@@ -84,7 +77,6 @@ impl QuietContext {
             (attacks::pawn(them, king), attacks::knight(king), Bitboard::EMPTY);
         Self {
             threats,
-            dangers: [none, by_pawns, by_pawns, by_minors, by_rooks, none],
             pawns,
             checks: [pawn, knight, diagonal, straight, diagonal | straight, none],
             earlier,
@@ -93,9 +85,7 @@ impl QuietContext {
 
     #[inline(always)]
     pub fn key(&self, position: &Position, mv: Move) -> QuietKey {
-        let situation = 4 * position.turn() as u8
-            + 2 * u8::from(self.threats.contains(mv.from()))
-            + u8::from(self.threats.contains(mv.to()));
+        let situation = 4 * position.turn() as u8 + exposure(self.threats, mv);
         QuietKey {
             mv,
             piece: position.mover(mv),
@@ -105,17 +95,10 @@ impl QuietContext {
         }
     }
 
-    /// 1 if `mv` flees from a lesser piece, -1 if it walks into one, and otherwise 0.
+    /// Whether `mv` gives direct check.
     #[inline(always)]
-    pub fn flight(&self, position: &Position, mv: Move) -> i32 {
-        let danger = self.dangers[position.mover(mv).role().index()];
-        i32::from(danger.contains(mv.from())) - i32::from(danger.contains(mv.to()))
-    }
-
-    /// Whether `mv` gives direct check from a square that is not attacked.
-    #[inline(always)]
-    pub fn checks_safely(&self, position: &Position, mv: Move) -> bool {
-        (self.checks[position.mover(mv).role().index()] & !self.threats).contains(mv.to())
+    pub fn checks(&self, position: &Position, mv: Move) -> bool {
+        self.checks[position.mover(mv).role().index()].contains(mv.to())
     }
 }
 
@@ -129,13 +112,50 @@ pub struct QuietKey {
     earlier: [PieceTo; 3],
 }
 
+/// Counters by piece and destination. Each piece's fill two cache lines.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Arrivals([[i16; 64]; 12]);
+
+#[allow(unsafe_code)]
+// SAFETY: it holds only integers.
+unsafe impl Zeroable for Arrivals {}
+
+/// One node's view of the [`History`].
+#[derive(Clone, Copy)]
+pub struct QuietOrder<'a> {
+    threats: Bitboard,
+    alone: &'a [[[i16; 64]; 64]; 4],
+    arrivals: [&'a Arrivals; 4],
+}
+
+impl QuietOrder<'_> {
+    /// What orders a move, beside the policy. The pawns' history is too vague to prune by.
+    #[inline(always)]
+    pub fn of(self, position: &Position, mv: Move) -> i32 {
+        let (from, to, piece) = (mv.from().index(), mv.to().index(), position.mover(mv).index());
+        let after = |index: usize| i32::from(self.arrivals[index].0[piece][to]);
+        let others = after(0) * tuned::order_last_64ths()
+            + after(1) * tuned::order_second_64ths()
+            + after(2) * tuned::order_fourth_64ths()
+            + after(3) * tuned::order_pawns_64ths();
+        i32::from(self.alone[usize::from(exposure(self.threats, mv))][from][to]) + (others >> 6)
+    }
+}
+
+/// Whether a move's origin and destination are attacked, as two bits.
+#[inline(always)]
+fn exposure(threats: Bitboard, mv: Move) -> u8 {
+    2 * u8::from(threats.contains(mv.from())) + u8::from(threats.contains(mv.to()))
+}
+
 pub struct History {
     /// By colour, whether origin and destination are attacked, origin and destination.
     quiet: Box<[[[i16; 64]; 64]; 8]>,
     /// By an earlier arrival, then piece and destination.
-    continuation: Box<[[[i16; 64]; 12]; PIECE_SQUARES + 1]>,
+    continuation: Box<[Arrivals; PIECE_SQUARES + 1]>,
     /// By pawn structure, piece and destination.
-    pawn: Box<[[[i16; 64]; 12]; PAWN_STRUCTURES]>,
+    pawn: Box<[Arrivals; PAWN_STRUCTURES]>,
     /// By victim, piece and destination.
     noisy: Box<[[[i16; 64]; 12]; 6]>,
 }
@@ -159,11 +179,28 @@ impl History {
         bytemuck::write_zeroes(&mut **noisy);
     }
 
+    /// The counters that the `mover`'s quiet moves will be ordered by, which it starts to load.
+    #[inline(always)]
+    pub fn order(&self, context: &QuietContext, mover: Color) -> QuietOrder<'_> {
+        let [last, second, fourth] = context.earlier.map(|at| &self.continuation[at.index()]);
+        let arrivals = [last, second, fourth, &self.pawn[usize::from(context.pawns)]];
+        for table in arrivals {
+            for role in Role::ALL {
+                let counters = &table.0[2 * role.index() + mover.index()];
+                prefetch(&counters[0]);
+                prefetch(&counters[32]);
+            }
+        }
+        let alone = &self.quiet.as_chunks().0[mover.index()];
+        QuietOrder { threats: context.threats, alone, arrivals }
+    }
+
+    /// What a quiet move is reduced and pruned by.
     #[inline(always)]
     pub fn quiet(&self, key: QuietKey) -> i32 {
         let (from, to) = (key.mv.from().index(), key.mv.to().index());
         let after = |index: usize| {
-            i32::from(self.continuation[usize::from(key.earlier[index].0)][key.piece.index()][to])
+            i32::from(self.continuation[key.earlier[index].index()].0[key.piece.index()][to])
         };
         i32::from(self.quiet[usize::from(key.situation)][from][to])
             + after(0)
@@ -171,17 +208,11 @@ impl History {
             + after(2) / 2
     }
 
-    /// What orders a quiet move besides its history, but is too vague to prune by.
-    #[inline(always)]
-    pub fn pawn(&self, key: QuietKey) -> i32 {
-        self.pawn[usize::from(key.pawns)][key.piece.index()][key.mv.to().index()].into()
-    }
-
     #[inline(always)]
     pub fn reward_quiet(&mut self, key: QuietKey, bonus: i32) {
         self.reward_quiet_alone(key, bonus);
         self.reward_continuations(key, bonus);
-        let by_piece = &mut self.pawn[usize::from(key.pawns)];
+        let by_piece = &mut self.pawn[usize::from(key.pawns)].0;
         apply_gravity(&mut by_piece[key.piece.index()][key.mv.to().index()], bonus);
     }
 
@@ -191,7 +222,7 @@ impl History {
         for earlier in key.earlier {
             if earlier != PieceTo::NONE {
                 apply_gravity(
-                    &mut self.continuation[usize::from(earlier.0)][key.piece.index()]
+                    &mut self.continuation[usize::from(earlier.0)].0[key.piece.index()]
                         [key.mv.to().index()],
                     bonus,
                 );

@@ -2,9 +2,10 @@
 //! evaluation cannot tell that. So the pruning that trusts it gives way.
 
 use plyometer_movegen::cpu::Cpu;
-use plyometer_movegen::{Board, GenType, Move, MoveKind, MoveList, Position, attacks};
+use plyometer_movegen::{Board, GenType, Move, MoveKind, MoveList, attacks};
 
 use super::moves::Candidate;
+use super::node::Node;
 use crate::score::{Score, Window};
 use crate::tunables as tuned;
 
@@ -31,10 +32,13 @@ impl Hunt {
     }
 }
 
-/// Whether the hunter tries a move however late it comes and whatever it sacrifices.
+/// The hunter skips late moves, but tries forcing ones whatever they sacrifice.
 #[inline(always)]
-pub fn is_forcing(position: &Position, candidate: Candidate) -> bool {
-    candidate.is_noisy || position.after(candidate.mv).is_check()
+pub fn skips(node: &Node, candidate: Candidate) -> bool {
+    let depth = node.query.depth.plies();
+    candidate.number >= 2 + depth * depth / 2
+        && !candidate.is_noisy
+        && !node.position.after(candidate.mv).is_check()
 }
 
 #[inline(always)]
@@ -74,8 +78,8 @@ pub fn mating_move(cpu: impl Cpu, board: &Board) -> Option<Move> {
 
 #[cfg(test)]
 mod tests {
-    use plyometer_movegen::Variant;
     use plyometer_movegen::cpu::Portable;
+    use plyometer_movegen::{Position, Variant};
 
     use super::*;
 

@@ -2,39 +2,11 @@
 
 use super::moves::Candidate;
 use super::node::{Node, Query};
-use crate::depth::Depth;
+use super::odds::logarithm;
 use crate::tunables as tuned;
 
 /// Reductions are summed in these fractions of a ply.
 const PLY: i32 = 1024;
-
-/// Natural logarithms, in 32nds.
-static LOGARITHM: [u8; 256] = {
-    let mut table = [0; 256];
-    let (mut number, mut sum) = (2, 0.0);
-    while number < 256 {
-        // The integral of 1/x over one step, by the midpoint rule.
-        sum += 1.0 / (number as f64 - 0.5);
-        table[number] = (32.0 * sum + 0.5) as u8;
-        number += 1;
-    }
-    table
-};
-
-/// The part that grows with depth and lateness, less what the move's history earns it.
-#[inline(always)]
-fn basic(node: &Node, candidate: Candidate) -> i32 {
-    let logarithm = |number: i32| i32::from(LOGARITHM[number.clamp(0, 255) as usize]);
-    let growth = logarithm(node.query.depth.plies()) * logarithm(candidate.number);
-    tuned::lmr_base() + tuned::lmr_growth() * growth / (32 * 32)
-        - candidate.history / tuned::lmr_history_divisor()
-}
-
-/// Roughly the depth that a quiet move would be searched to, for pruning to judge it by.
-#[inline(always)]
-pub fn lmr_depth(node: &Node, candidate: Candidate) -> Depth {
-    (node.query.depth - 1 - basic(node, candidate) / PLY).max(Depth::ZERO)
-}
 
 /// The plies to take off. A very promising move gets a negative answer.
 #[inline(always)]
@@ -49,7 +21,10 @@ pub fn lmr<const PV: bool>(
     let failed_low_before =
         node.tt_pv && node.entry.is_some_and(|entry| entry.score <= window.alpha);
     let when = |condition: bool, amount: i32| i32::from(condition) * amount;
-    let total = basic(node, candidate)
+    let growth = logarithm(depth.plies()) * logarithm(candidate.number);
+    let total = tuned::lmr_base() + tuned::lmr_growth() * growth / (32 * 32)
+        - candidate.odds.0 * tuned::lmr_odds() / 1024
+        - candidate.history / tuned::lmr_history_divisor()
         + when(node.query.cut_node, tuned::lmr_cut_node())
         + when(!node.improving, tuned::lmr_not_improving())
         + when(node.has_noisy_tt_move() && !candidate.is_noisy, tuned::lmr_noisy_tt_move())

@@ -13,6 +13,7 @@ mod mode;
 mod move_picker;
 mod moves;
 mod node;
+mod odds;
 mod probcut;
 mod pruning;
 mod qsearch;

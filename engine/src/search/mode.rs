@@ -32,13 +32,15 @@ pub enum Technique {
     /// Nodes far from the window are cut off on their evaluation.
     #[doc(alias("RFP", "razoring", "ProbCut"))]
     NodePruning,
-    /// Late, futile and losing moves are skipped.
+    /// Moves with poor odds of beating alpha are skipped.
     #[doc(alias("LMP", "futility", "SEE"))]
     MovePruning,
     /// A move much better than all others is searched more deeply.
     SingularExtensions,
     /// The evaluation is corrected by its past errors.
     Correction,
+    /// A tiny network says which quiet moves are likely to be best.
+    Policy,
 }
 
 /// A set of techniques.

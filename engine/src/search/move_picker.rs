@@ -1,5 +1,7 @@
 //! Hands out moves in stages, best first, generating each kind only when it is needed.
 
+use std::iter;
+
 use arrayvec::ArrayVec;
 use plyometer_movegen::cpu::Cpu;
 use plyometer_movegen::{GenType, MAX_MOVES, Move, MoveList, Position, Role, Square};
@@ -7,7 +9,7 @@ use plyometer_movegen::{GenType, MAX_MOVES, Move, MoveList, Position, Role, Squa
 use super::history::{History, QuietContext};
 use super::mode::{Mode, Technique};
 use super::see;
-use crate::tunables as tuned;
+use crate::{policy, tunables as tuned};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stage {
@@ -32,15 +34,21 @@ impl Queue {
     const INDEX_MASK: i32 = (1 << Self::INDEX_BITS) - 1;
 
     #[inline(always)]
-    fn rank_by(&mut self, mut priority: impl FnMut(Move) -> i32) {
-        self.ranks.clear();
-        for (index, &mv) in self.moves.iter().enumerate() {
-            self.ranks.push(priority(mv) << Self::INDEX_BITS | index as i32);
-        }
+    fn rank(priority: i32, index: usize) -> i32 {
+        priority << Self::INDEX_BITS | index as i32
     }
 
     #[inline(always)]
-    fn pop_best(&mut self) -> Option<Move> {
+    fn rank_by(&mut self, mut priority: impl FnMut(Move) -> i32) {
+        self.ranks.clear();
+        for (index, &mv) in self.moves.iter().enumerate() {
+            self.ranks.push(Self::rank(priority(mv), index));
+        }
+    }
+
+    /// The best move and the index that it had, which the last move takes.
+    #[inline(always)]
+    fn pop_best(&mut self) -> Option<(usize, Move)> {
         let last = *self.ranks.last()?;
         let mut best = last;
         for &rank in &self.ranks {
@@ -49,7 +57,7 @@ impl Queue {
         let index = best & Self::INDEX_MASK;
         self.ranks[index as usize] = last & !Self::INDEX_MASK | index;
         self.ranks.pop();
-        Some(self.moves.swap_remove(index as usize))
+        Some((index as usize, self.moves.swap_remove(index as usize)))
     }
 }
 
@@ -59,6 +67,10 @@ pub struct MovePicker {
     killer: Option<Move>,
     wants_quiets: bool,
     queue: Queue,
+    /// The policy's, for the quiet moves in the queue.
+    logits: ArrayVec<i32, MAX_MOVES>,
+    best_logit: i32,
+    last_logit: i32,
     bad_noisy: MoveList,
     bad_noisy_played: usize,
 }
@@ -73,6 +85,9 @@ impl MovePicker {
             killer: killer.filter(|_| mode.uses(Technique::Killers)),
             wants_quiets: true,
             queue: Queue { moves: MoveList::new(), ranks: ArrayVec::new() },
+            logits: ArrayVec::new(),
+            best_logit: 0,
+            last_logit: 0,
             bad_noisy: MoveList::new(),
             bad_noisy_played: 0,
         }
@@ -89,6 +104,14 @@ impl MovePicker {
         self.stage == Stage::BadNoisy
     }
 
+    /// How far the last move's logit is below the policy's favourite, if the policy ordered it.
+    #[inline(always)]
+    pub fn lag(&self, mode: impl Mode) -> Option<i32> {
+        let lag = (self.best_logit - self.last_logit).min(tuned::policy_largest_lag());
+        let lag = if mode.uses(Technique::Policy) { lag } else { tuned::policy_largest_lag() / 4 };
+        (self.stage == Stage::Quiet).then_some(lag)
+    }
+
     #[inline(always)]
     pub fn next(
         &mut self,
@@ -99,7 +122,7 @@ impl MovePicker {
     ) -> Option<Move> {
         mode.cpu().run(
             #[inline(always)]
-            || loop {
+            move || loop {
                 let picked = match self.stage {
                     Stage::HashMove => self.pick_tt_move(mode, position),
                     Stage::GenerateNoisy => self.generate_noisy(mode, position, history),
@@ -157,7 +180,7 @@ impl MovePicker {
         position: &Position,
         history: &History,
     ) -> Option<Move> {
-        while let Some(mv) = self.queue.pop_best() {
+        while let Some((_, mv)) = self.queue.pop_best() {
             if Some(mv) == self.tt_move {
                 continue;
             }
@@ -191,29 +214,30 @@ impl MovePicker {
         context: &QuietContext,
     ) -> Option<Move> {
         self.stage = Stage::Quiet;
+        let order = history.order(context, position.turn());
         let selection =
             if mode.uses(Technique::CaptureOrder) { GenType::Quiet } else { GenType::All };
         self.fill(mode, position, selection);
-        self.queue.rank_by(
-            #[inline(always)]
-            |mv| {
-                let uses_squares = mode.uses(Technique::SquareOrder);
-                let key = context.key(position, mv);
-                let tactics = tuned::check_order_bonus()
-                    * i32::from(context.checks_safely(position, mv))
-                    + tuned::flight_order_bonus() * context.flight(position, mv);
-                history.quiet(key)
-                    + history.pawn(key)
-                    + if mode.uses(Technique::History) { tactics } else { 0 }
-                    + if uses_squares { square_gain(position, mv) } else { 0 }
-            },
-        );
+        let Self { queue: Queue { moves, ranks }, logits, .. } = self;
+        logits.extend(iter::repeat_n(0, moves.len()));
+        if mode.uses(Technique::Policy) {
+            policy::judge(mode.cpu(), position, moves, logits);
+        }
+        let (uses_squares, mut best_logit) = (mode.uses(Technique::SquareOrder), i16::MIN.into());
+        ranks.clear();
+        ranks.extend(moves.iter().zip(&*logits).enumerate().map(|(index, (&mv, &logit))| {
+            best_logit = logit.max(best_logit);
+            let squares = if uses_squares { square_gain(position, mv) } else { 0 };
+            Queue::rank(order.of(position, mv) + logit * tuned::policy_order() + squares, index)
+        }));
+        self.best_logit = best_logit;
         None
     }
 
     #[inline(always)]
     fn pick_quiet(&mut self) -> Option<Move> {
-        while let Some(mv) = self.queue.pop_best() {
+        while let Some((index, mv)) = self.queue.pop_best() {
+            self.last_logit = self.logits.swap_remove(index);
             if Some(mv) != self.tt_move && Some(mv) != self.killer {
                 return Some(mv);
             }

@@ -7,6 +7,7 @@ use super::history::QuietContext;
 use super::mode::{Mode, Technique};
 use super::move_picker::MovePicker;
 use super::node::{Best, Node, Query};
+use super::odds::{Odds, Prospects};
 use super::singular::Singularity;
 use super::updates::Failures;
 use super::worker::Worker;
@@ -30,8 +31,12 @@ pub struct Candidate {
     pub number: i32,
     pub is_noisy: bool,
     pub is_killer: bool,
-    pub checks_safely: bool,
+    pub checks: bool,
     pub history: i32,
+    /// See [`MovePicker::lag`].
+    pub lag: Option<i32>,
+    /// That it beats alpha. A node's first move needs none.
+    pub odds: Odds,
     /// The earlier moves that raised alpha.
     pub improvements: i32,
 }
@@ -55,6 +60,7 @@ impl Worker<'_> {
         let (mut window, mut best) =
             (node.query.window, Best { score: -Score::INFINITE, mv: None });
         let (mut number, mut improvements, mut failures) = (0, 0, Failures::new());
+        let mut prospects = Prospects::default();
 
         while let Some(mv) = picker.next(mode, position, self.history, &context) {
             if Some(mv) == node.query.excluded || is_root && !self.root.allows(mv) {
@@ -62,13 +68,15 @@ impl Worker<'_> {
             }
             number += 1;
             self.tt.prefetch(position.likely_key_after(mv));
-            let candidate = self.candidate(node, &context, mv, number, improvements);
-            // Until some move avoids being mated, a skipped one could be the only defence.
-            if !is_root
-                && !best.score.is_loss()
-                && pruning::prunes_move(mode, node, candidate, window, self.hunt, &mut picker)
-            {
-                continue;
+            let lag = picker.lag(mode);
+            let mut candidate = self.candidate(node, &context, mv, number, lag, improvements);
+            if number > 1 {
+                candidate.odds = prospects.of(mode.cpu(), position, candidate);
+                if pruning::prunes_moves(mode, node, best.score)
+                    && self.prunes_move(node, candidate, window, &prospects, &mut picker)
+                {
+                    continue;
+                }
             }
             let depth = match self.test_singularity::<PV>(mode, node, mv)? {
                 Singularity::Extend(plies) => node.query.depth - 1 + plies,
@@ -100,6 +108,15 @@ impl Worker<'_> {
             } else {
                 let _ = failures.try_push(mv);
             }
+            if number == 1 || PV && best.mv == Some(mv) {
+                prospects = Prospects::new::<PV>(node, window, self.hunt);
+            }
+            if prospects.rules_out_quiets(number)
+                && pruning::prunes_moves(mode, node, best.score)
+                && !self.hunt.is_hunting(window)
+            {
+                picker.skip_quiets();
+            }
         }
         if number == 0 {
             best.score = score_without_moves(node);
@@ -125,6 +142,7 @@ impl Worker<'_> {
         context: &QuietContext,
         mv: Move,
         number: i32,
+        lag: Option<i32>,
         improvements: i32,
     ) -> Candidate {
         let is_noisy = position.is_noisy(mv);
@@ -138,8 +156,10 @@ impl Worker<'_> {
             number,
             is_noisy,
             is_killer: self.stack[ply.index()].killer == Some(mv),
-            checks_safely: context.checks_safely(position, mv),
+            checks: context.checks(position, mv),
             history,
+            lag,
+            odds: Odds::default(),
             improvements,
         }
     }

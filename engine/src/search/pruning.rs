@@ -4,14 +4,14 @@ use plyometer_movegen::{Position, Role};
 
 use super::control::Searched;
 use super::history::PieceTo;
-use super::hunt::Hunt;
 use super::mode::{Mode, Technique};
 use super::move_picker::MovePicker;
 use super::moves::Candidate;
 use super::node::{Node, Query, StaticEval};
-use super::see;
+use super::odds::{Odds, Prospects, logarithm};
 use super::worker::Worker;
-use super::{hunt, lmr, probcut};
+use super::{hunt, probcut};
+use crate::depth::Ply;
 use crate::score::{Score, Window};
 use crate::tunables as tuned;
 
@@ -27,18 +27,39 @@ impl Worker<'_> {
             return Ok(Some(score));
         }
         let Some(static_eval) = node.static_eval else { return Ok(None) };
-        if mode.uses(Technique::NodePruning) {
-            if let Some(score) = reverse_futility_pruning(node, static_eval) {
+        if static_eval.expected >= window.beta {
+            let risk = self.odds_of_failing_low(node, static_eval);
+            if mode.uses(Technique::NodePruning) && is_safely_above(node, risk) {
+                return Ok(Some(static_eval.expected.midpoint(window.beta)));
+            }
+            if let Some(score) = self.null_move_pruning(mode, node, static_eval, risk)? {
                 return Ok(Some(score));
             }
-            if let Some(score) = self.razoring(mode, node, static_eval)? {
-                return Ok(Some(score));
-            }
+        } else if mode.uses(Technique::NodePruning)
+            && let Some(score) = self.razoring(mode, node, static_eval)?
+        {
+            return Ok(Some(score));
         }
-        match self.null_move_pruning(mode, node, static_eval)? {
-            None => self.probcut(mode, node, static_eval),
-            score => Ok(score),
+        self.probcut(mode, node, static_eval)
+    }
+
+    /// Whether a move is too unlikely to search. May also tell `picker` to skip all quiet moves.
+    #[inline(always)]
+    pub fn prunes_move(
+        &self,
+        node: &Node,
+        candidate: Candidate,
+        window: Window,
+        prospects: &Prospects,
+        picker: &mut MovePicker,
+    ) -> bool {
+        if self.hunt.is_hunting(window) {
+            return hunt::skips(node, candidate);
         }
+        if prospects.rules_out_quiets_after(candidate) {
+            picker.skip_quiets();
+        }
+        candidate.odds < prospects.bar
     }
 
     /// Far below alpha, only a capture could help.
@@ -67,14 +88,13 @@ impl Worker<'_> {
         mode: impl Mode,
         node: &Node,
         static_eval: StaticEval,
+        risk: Odds,
     ) -> Searched<Option<Score>> {
-        let Query { window, depth, cut_node, .. } = node.query;
+        let Query { window, depth, .. } = node.query;
         if !mode.uses(Technique::NullMove)
             || depth < tuned::nmp_depth()
-            || static_eval.expected.min(static_eval.corrected)
-                < window.beta
-                    + (tuned::nmp_margin() - tuned::nmp_margin_slope() * depth.plies()).max(0)
-            || !cut_node
+            || static_eval.corrected < window.beta
+            || risk > Odds(tuned::nmp_bar_slope() * depth.plies() - tuned::nmp_bar())
             || self.stack(node.ply.back(1)).piece_to == PieceTo::NONE
             || node.ply.index() < self.first_null_move_ply
             || !has_non_pawn_material(node.position)
@@ -109,66 +129,23 @@ impl Worker<'_> {
 
 /// RFP: far above beta, the opponent is unlikely to catch up in the plies that remain.
 #[inline(always)]
-fn reverse_futility_pruning(node: &Node, static_eval: StaticEval) -> Option<Score> {
-    let Query { window: Window { beta, .. }, depth, .. } = node.query;
-    let caution = i32::from(node.tt_pv) * tuned::rfp_tt_pv()
-        - i32::from(node.entry.is_none()) * tuned::rfp_unsearched();
-    let margin = tuned::rfp_margin() * (depth.plies() - i32::from(node.improving))
-        + caution * depth.plies()
-        + static_eval.complexity * tuned::rfp_complexity_percent() / 100;
-    (depth <= tuned::rfp_depth() && static_eval.expected - margin >= beta)
-        .then(|| static_eval.expected.midpoint(beta))
+fn is_safely_above(node: &Node, risk: Odds) -> bool {
+    let depth = node.query.depth.plies();
+    let caution = tuned::rfp_bar()
+        + tuned::rfp_bar_growth() * logarithm(depth) / 32
+        + tuned::rfp_bar_slope() * depth
+        + tuned::rfp_bar_tt_pv() * i32::from(node.tt_pv);
+    depth <= tuned::rfp_depth() && risk < Odds(-caution)
 }
 
-/// Whether late move (LMP), history, futility or SEE pruning skips a move. May also tell `picker`
-/// to skip all remaining quiet moves.
+/// Whether a node's moves may be skipped at all.
 #[inline(always)]
-pub fn prunes_move(
-    mode: impl Mode,
-    node: &Node,
-    candidate: Candidate,
-    window: Window,
-    hunt: Hunt,
-    picker: &mut MovePicker,
-) -> bool {
-    if !mode.uses(Technique::MovePruning) || !has_non_pawn_material(node.position) {
-        return false;
-    }
-    let depth = node.query.depth.plies();
-    let lmp_threshold = tuned::lmp_base() + depth * depth;
-    if hunt.is_hunting(window) {
-        return candidate.number >= lmp_threshold / 2
-            && !hunt::is_forcing(node.position, candidate);
-    }
-    if candidate.number >= lmp_threshold >> u32::from(!node.improving) && !candidate.checks_safely {
-        picker.skip_quiets();
-    }
-    let falls_short = |hope: i32| {
-        node.static_eval.is_some_and(|static_eval| static_eval.corrected + hope <= window.alpha)
-    };
-    let tolerated_loss = if candidate.is_noisy {
-        let hope = tuned::noisy_futility_margin() * depth;
-        if picker.is_at_bad_noisy() && depth <= tuned::noisy_futility_depth() && falls_short(hope) {
-            return true;
-        }
-        tuned::see_noisy_margin() * depth + candidate.history / tuned::see_noisy_history_divisor()
-    } else {
-        let reduced = lmr::lmr_depth(node, candidate).plies();
-        let is_calm = node.static_eval.is_some() && !candidate.checks_safely;
-        if is_calm
-            && reduced <= tuned::history_pruning_depth()
-            && candidate.history < -tuned::history_pruning_margin() * depth
-        {
-            return true;
-        }
-        let hope = tuned::futility_base() + tuned::futility_margin() * reduced;
-        if is_calm && reduced <= tuned::futility_depth() && falls_short(hope) {
-            picker.skip_quiets();
-            return true;
-        }
-        tuned::see_quiet_margin() * reduced * reduced
-    };
-    !see::see_ge(mode.cpu(), node.position, candidate.mv, -tolerated_loss)
+pub fn prunes_moves(mode: impl Mode, node: &Node, best: Score) -> bool {
+    // Until some move avoids being mated, a skipped one could be the only defence.
+    mode.uses(Technique::MovePruning)
+        && node.ply != Ply::ROOT
+        && !best.is_loss()
+        && has_non_pawn_material(node.position)
 }
 
 /// With only king and pawns, zugzwang is common and every move counts.

@@ -1,7 +1,7 @@
 //! One side's men and the squares that they attack.
 
 use plyometer_movegen::cpu::Cpu;
-use plyometer_movegen::{Bitboard, Color, Role, Square, attacks};
+use plyometer_movegen::{Bitboard, Color, File, Role, Square, attacks};
 
 /// A set of squares for each role.
 #[derive(Clone, Copy, Default)]
@@ -116,4 +116,29 @@ impl Army {
 #[inline(always)]
 pub fn flip(squares: Bitboard) -> Bitboard {
     Bitboard(squares.0.swap_bytes())
+}
+
+#[inline(always)]
+pub fn up(squares: Bitboard) -> Bitboard {
+    squares.shift(8)
+}
+
+#[inline(always)]
+pub fn down(squares: Bitboard) -> Bitboard {
+    squares.shift(-8)
+}
+
+#[inline(always)]
+pub fn beside(squares: Bitboard) -> Bitboard {
+    (squares & !File::A.squares()).shift(-1) | (squares & !File::H.squares()).shift(1)
+}
+
+#[inline(always)]
+pub fn fill_up(squares: Bitboard) -> Bitboard {
+    [8, 16, 32].into_iter().fold(squares, |filled, step| filled | filled.shift(step))
+}
+
+#[inline(always)]
+pub fn fill_down(squares: Bitboard) -> Bitboard {
+    [-8, -16, -32].into_iter().fold(squares, |filled, step| filled | filled.shift(step))
 }

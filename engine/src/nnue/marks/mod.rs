@@ -4,7 +4,7 @@
 //! Most are a square in one of a side's planes. Their numbers are for the trainer, and may change
 //! with the network's format.
 
-mod army;
+pub(crate) mod army;
 mod changes;
 mod material;
 mod planes;

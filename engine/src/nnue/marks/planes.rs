@@ -1,9 +1,9 @@
 //! The sets of squares that one side marks. Networks rely on their order and their exact meaning.
 
 use plyometer_movegen::cpu::Cpu;
-use plyometer_movegen::{Bitboard, Color, File, Rank, Square, attacks};
+use plyometer_movegen::{Bitboard, Color, Rank, Square, attacks};
 
-use super::army::Army;
+use super::army::{Army, beside, down, fill_down, fill_up, up};
 
 pub const PLANES: usize = 64;
 const LIGHT_SQUARES: Bitboard = Bitboard(0x55aa_55aa_55aa_55aa);
@@ -187,29 +187,4 @@ fn structure(us: &Army, them: &Army) -> [Bitboard; 8] {
         us.men.rooks & !files,
         bishops.only_if(are_opposite),
     ]
-}
-
-#[inline(always)]
-fn up(squares: Bitboard) -> Bitboard {
-    squares.shift(8)
-}
-
-#[inline(always)]
-fn down(squares: Bitboard) -> Bitboard {
-    squares.shift(-8)
-}
-
-#[inline(always)]
-fn beside(squares: Bitboard) -> Bitboard {
-    (squares & !File::A.squares()).shift(-1) | (squares & !File::H.squares()).shift(1)
-}
-
-#[inline(always)]
-fn fill_up(squares: Bitboard) -> Bitboard {
-    [8, 16, 32].into_iter().fold(squares, |filled, step| filled | filled.shift(step))
-}
-
-#[inline(always)]
-fn fill_down(squares: Bitboard) -> Bitboard {
-    [-8, -16, -32].into_iter().fold(squares, |filled, step| filled | filled.shift(step))
 }
