@@ -94,6 +94,8 @@ fn training_learns_resumes_exactly_and_gives_a_network_that_plays() {
     bytes[1000] ^= 1;
     fs::write(&second, bytes).unwrap();
     let mut engine = Session::start();
+    // Any two networks might agree on a level position.
+    engine.send("position fen rnb1kbn1/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQq - 0 1");
     let mut evaluate_with = |path: &str| {
         engine.send(format!("setoption name EvalFile value {path}\neval")).until("Evaluation")
     };
