@@ -212,7 +212,7 @@ mod tests {
         assert!(0 < reach(quiet, 1) && reach(quiet, 1) < reach(quiet, 3));
         assert!(reach(quiet, 2) < reach(check, 2));
         assert!(reach(quiet, 1) < reach(free_knight, 1));
-        assert!(reach(poisoned_pawn, 2) < reach(quiet, 2));
+        assert!(reach(poisoned_pawn, 1) < reach(free_knight, 1) / 2);
     }
 
     #[test]
