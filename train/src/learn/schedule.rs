@@ -20,7 +20,7 @@ const LOOKAHEAD: f32 = 0.75;
 /// A strong network has little left to learn from the next few plies.
 const REFINING_LOOKAHEAD: f32 = 0.9;
 /// The positions that the built-in network counts for against new ones.
-const BUILT_IN_WORTH: u64 = 450_000_000;
+const BUILT_IN_WORTH: u64 = 550_000_000;
 /// Slower games cost as much as the pool at one position to this many.
 const FAST_PER_SLOW_POSITION: u64 = 8;
 /// More of them gain nothing.
