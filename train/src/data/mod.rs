@@ -2,6 +2,7 @@
 
 mod file;
 mod generate;
+pub(crate) mod line;
 pub(crate) mod opening;
 pub(crate) mod record;
 pub(crate) mod selfplay;

@@ -53,7 +53,7 @@ impl Default for Settings {
         Self {
             threads: NonZeroUsize::MIN,
             seed: None,
-            nodes: 75,
+            nodes: 40,
             first_pool: 2_000_000,
             disk_bytes: 20_000_000_000,
             width: None,
