@@ -2,7 +2,6 @@
 
 mod file;
 mod generate;
-pub(crate) mod line;
 pub(crate) mod opening;
 pub(crate) mod record;
 pub(crate) mod selfplay;

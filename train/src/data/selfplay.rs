@@ -1,9 +1,8 @@
 //! Plays one game of the engine against itself.
 
 use plyometer_engine::{Game, Limits, Searcher, Signals};
-use plyometer_movegen::{Color, Move};
+use plyometer_movegen::Color;
 
-use super::line::Line;
 use super::opening::{Opening, plausible_opening};
 use super::record::{GameRecord, Outcome, ScoredMove};
 
@@ -45,38 +44,32 @@ pub(super) fn play_game(
     number: u64,
 ) -> GameRecord {
     let Opening { moves: opening, game } = plausible_opening(searcher, soft_nodes, seed, number);
-    let mut best_of = |game: &Game, moves: &[Move]| {
-        let mut limits = soft_limits(soft_nodes);
-        limits.root_moves = moves.to_vec();
-        search(searcher, signals, game, &limits)
-    };
-    let mut line = Line::new(game);
-    let outcome = play_out(&mut line, |line| {
-        line.play(best_of(line.game(), &[])?);
-        line.take_back_blunders(&mut best_of);
-        Some(())
-    });
-    GameRecord { number, outcome, opening, moves: line.moves().to_vec() }
+    let limits = soft_limits(soft_nodes);
+    let (outcome, moves) = play_out(game, |game| search(searcher, signals, game, &limits));
+    GameRecord { number, outcome, opening, moves }
 }
 
-/// Calls `advance` until the game is drawn or adjudicated, or it finds no move.
+/// Plays the moves that `choose` gives, until the game ends or is adjudicated.
 pub(crate) fn play_out(
-    line: &mut Line,
-    mut advance: impl FnMut(&mut Line) -> Option<()>,
-) -> Outcome {
-    loop {
-        let (game, position) = (line.game(), *line.game().position());
-        let last_mover = !position.turn();
-        if let Some(outcome) = adjudicate(line.moves(), last_mover) {
-            return outcome;
+    mut game: Game,
+    mut choose: impl FnMut(&Game) -> Option<ScoredMove>,
+) -> (Outcome, Vec<ScoredMove>) {
+    let mut moves = Vec::new();
+    let outcome = loop {
+        let mover = game.position().turn();
+        if game.is_claimable_draw() || game.position().has_insufficient_material() {
+            break Outcome::Draw;
         }
-        if game.is_claimable_draw() || position.has_insufficient_material() {
-            return Outcome::Draw;
+        let Some(best) = choose(&game) else {
+            break if game.position().is_check() { Outcome::WonBy(!mover) } else { Outcome::Draw };
+        };
+        game.play(best.mv);
+        moves.push(best);
+        if let Some(outcome) = adjudicate(&moves, mover) {
+            break outcome;
         }
-        if advance(line).is_none() {
-            return if position.is_check() { Outcome::WonBy(last_mover) } else { Outcome::Draw };
-        }
-    }
+    };
+    (outcome, moves)
 }
 
 /// Ends a game whose result both sides have agreed on for a while. `mover` made the last move.

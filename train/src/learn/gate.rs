@@ -11,7 +11,6 @@ use plyometer_stats::Pentanomial;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::data::line::Line;
 use crate::data::opening::plausible_opening;
 use crate::data::selfplay::{play_out, search};
 
@@ -68,10 +67,10 @@ impl Gate {
         let start = plausible_opening(&mut sides[1].0, self.players[1].1, self.seed, number).game;
         let play = |challenger: Color| {
             sides.iter_mut().for_each(|(searcher, _)| searcher.clear());
-            let outcome = play_out(&mut Line::new(start.clone()), |line| {
+            let (outcome, _) = play_out(start.clone(), |game| {
                 let (searcher, limits) =
-                    &mut sides[usize::from(line.game().position().turn() != challenger)];
-                search(searcher, &Signals::default(), line.game(), limits).map(|mv| line.play(mv))
+                    &mut sides[usize::from(game.position().turn() != challenger)];
+                search(searcher, &Signals::default(), game, limits)
             });
             outcome.half_points(challenger)
         };

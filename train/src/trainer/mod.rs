@@ -22,7 +22,6 @@ use serde::{Deserialize, Serialize};
 pub use self::dataset::Dataset;
 pub use self::descent::Trainer;
 pub use self::target::Target;
-pub(crate) use self::target::points;
 pub use self::wdl::fit_wdl;
 pub use self::yardstick::{Reading, Yardstick};
 #[allow(deprecated)]
