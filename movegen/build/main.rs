@@ -27,9 +27,15 @@ fn attacks(rays: &[Vec<u64>], occupied: u64) -> u64 {
     attacked
 }
 
+/// PEXT: the `bits` that are in `mask`, side by side.
+fn extract(bits: u64, mask: u64) -> u16 {
+    let places = (0..64).rev().filter(|place| mask >> place & 1 != 0);
+    places.fold(0, |packed, place| packed << 1 | (bits >> place & 1) as u16)
+}
+
 fn main() {
     let mut source = String::new();
-    let (mut by_magic, mut by_pext) = (Vec::<u64>::new(), Vec::<u64>::new());
+    let (mut by_magic, mut by_pext) = (Vec::<u64>::new(), Vec::<u16>::new());
     let sliders = [
         ("DIAGONAL", DIAGONAL, magics::DIAGONAL_MAGICS),
         ("STRAIGHT", STRAIGHT, magics::STRAIGHT_MAGICS),
@@ -40,6 +46,7 @@ fn main() {
             let rays = steps.map(|step| ray(square, step));
             // The last square of a ray blocks nothing.
             let mask: u64 = rays.iter().flat_map(|ray| ray.iter().rev().skip(1)).sum();
+            let reach: u64 = rays.iter().flatten().sum();
             let (offset, shift) = (by_magic.len(), mask.count_zeros());
             by_magic.resize(offset + (1 << mask.count_ones()), 0);
             let mut occupied = 0u64;
@@ -48,18 +55,18 @@ fn main() {
                 let slot = &mut by_magic[offset + (occupied.wrapping_mul(magic) >> shift) as usize];
                 assert!(*slot == 0 || *slot == attacked, "{name} magic {square} collides");
                 *slot = attacked;
-                by_pext.push(attacked);
+                by_pext.push(extract(attacked, reach));
                 occupied = occupied.wrapping_sub(mask) & mask;
             }
             let fields = format!("mask: {mask}, magic: {magic}, offset: {offset}, shift: {shift}");
-            writeln!(source, "Lookup {{ {fields} }},").unwrap();
+            writeln!(source, "Lookup {{ {fields}, reach: {reach} }},").unwrap();
         }
         writeln!(source, "];").unwrap();
     }
     let length = by_magic.len();
     writeln!(source, "static BY_MAGIC: [u64; {length}] = {by_magic:?};").unwrap();
     writeln!(source, "#[cfg(target_arch = \"x86_64\")]").unwrap();
-    writeln!(source, "static BY_PEXT: [u64; {length}] = {by_pext:?};").unwrap();
+    writeln!(source, "static BY_PEXT: [u16; {length}] = {by_pext:?};").unwrap();
 
     let folder = env::var_os("OUT_DIR").expect("cargo sets OUT_DIR");
     fs::write(Path::new(&folder).join("sliders.rs"), source).expect("OUT_DIR is writable");

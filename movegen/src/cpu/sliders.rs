@@ -10,6 +10,9 @@ pub(super) struct Lookup {
     magic: u64,
     offset: u32,
     shift: u32,
+    /// The attacks on an empty board. PEXT's table holds only these bits, to spare the cache.
+    #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
+    reach: u64,
 }
 
 include!(concat!(env!("OUT_DIR"), "/sliders.rs"));
@@ -38,6 +41,8 @@ impl Lookup {
         // SAFETY: a `Pext` exists only on a machine with BMI2.
         let slot = unsafe { std::arch::x86_64::_pext_u64(occupied.0, self.mask) };
         // SAFETY: the slot has as many bits as the mask, so it is inside this square's part.
-        Bitboard(unsafe { *BY_PEXT.get_unchecked(self.offset as usize + slot as usize) })
+        let packed = unsafe { *BY_PEXT.get_unchecked(self.offset as usize + slot as usize) };
+        // SAFETY: PDEP is BMI2 too.
+        Bitboard(unsafe { std::arch::x86_64::_pdep_u64(packed.into(), self.reach) })
     }
 }
