@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use arrayvec::ArrayVec;
 use plyometer_movegen::cpu::{Cpu, Vectors};
 use plyometer_movegen::{Bitboard, Color, DirtyPieces, Piece, Position, Role};
 
@@ -24,6 +25,8 @@ struct Step {
 #[derive(Clone)]
 struct FinnyEntry {
     pieces: [Bitboard; 12],
+    /// By square, the feature of the piece that stands there.
+    features: [u16; 64],
     accumulator: Vec<Block>,
 }
 
@@ -44,6 +47,7 @@ impl Accumulators {
             stacks: [(); 2].map(|()| vec![Block::ZERO; network.width.blocks() * Ply::TABLE_LENGTH]),
             finny_table: std::array::from_fn(|_| FinnyEntry {
                 pieces: [Bitboard::EMPTY; 12],
+                features: [0; 64],
                 accumulator: network.row(Parameters::BIAS_ROW).to_vec(),
             }),
             marks: MarkSums::new(&network),
@@ -78,7 +82,7 @@ impl Accumulators {
         let (blocks, output_bucket) =
             (self.network.width.blocks(), output_bucket(position.board().occupied()));
         let pieces = |side: Color| &self.stacks[side.index()][ply.index() * blocks..][..blocks];
-        let marks = self.marks.of(cpu, &self.network, position.board(), ply);
+        let marks = self.marks.of(cpu, vectors, &self.network, position.board(), ply);
         self.network.output(
             vectors,
             output_bucket,
@@ -131,18 +135,36 @@ impl Accumulators {
     fn refresh(&mut self, position: &Position, ply: Ply, side: Color) {
         let (network, perspective) =
             (&*self.network, Perspective::new(side, position.board().king(side)));
-        let FinnyEntry { pieces, accumulator } = &mut self.finny_table[perspective.index()];
+        let FinnyEntry { pieces, features, accumulator } =
+            &mut self.finny_table[perspective.index()];
+        // A loop for each kind of piece would be mispredicted far more often than these two.
+        let (mut left, mut entered) = (Bitboard::EMPTY, Bitboard::EMPTY);
         for (piece, before) in Piece::ALL.into_iter().zip(pieces) {
             let now = position.board().pieces(piece.color(), piece.role());
-            for square in now ^ std::mem::replace(before, now) {
-                let row = network.row(perspective.feature(piece, square));
-                for (sum, term) in accumulator.iter_mut().zip(row) {
-                    if now.contains(square) { sum.add(term) } else { sum.subtract(term) }
-                }
-            }
+            (left, entered) = (left | *before & !now, entered | now & !*before);
+            *before = now;
         }
-        self.stacks[side.index()][ply.index() * accumulator.len()..][..accumulator.len()]
-            .copy_from_slice(accumulator);
+        let (mut removed, mut added) = (ArrayVec::<_, 64>::new(), ArrayVec::<_, 64>::new());
+        for square in left {
+            removed.push(network.row(features[square.index()].into()));
+        }
+        for square in entered {
+            let piece = position.piece_at(square).expect("it has just entered");
+            let feature = perspective.feature(piece, square);
+            features[square.index()] = feature as u16;
+            added.push(network.row(feature));
+        }
+        let target = &mut self.stacks[side.index()][ply.index() * accumulator.len()..];
+        for (index, (kept, target)) in accumulator.iter_mut().zip(target).enumerate() {
+            let mut sum = *kept;
+            for row in &added {
+                sum.add(&row[index]);
+            }
+            for row in &removed {
+                sum.subtract(&row[index]);
+            }
+            (*kept, *target) = (sum, sum);
+        }
         self.steps[ply.index()].is_ready[side.index()] = true;
     }
 }

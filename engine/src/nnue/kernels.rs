@@ -1,6 +1,7 @@
 //! The network's arithmetic. Sums wrap, so that every path agrees even on absurd positions.
 #![allow(unsafe_code)]
 
+use plyometer_movegen::Bitboard;
 use plyometer_movegen::cpu::Vectors;
 
 use super::QA;
@@ -116,6 +117,37 @@ pub unsafe fn update_marks(
             target[side][block] = sum;
         }
     }
+}
+
+/// A bit for each place at which `old` and `new` differ. Compilers do not vectorise this.
+#[inline(always)]
+pub fn differences(_vectors: Vectors, old: &[Bitboard; 64], new: &[Bitboard; 64]) -> u64 {
+    #[cfg(target_arch = "x86_64")]
+    if _vectors.has_avx2() {
+        // SAFETY: `Vectors` names only instructions that this machine has.
+        return unsafe { differences_avx2(old, new) };
+    }
+    differences_portable(old, new)
+}
+
+#[inline(always)]
+fn differences_portable(old: &[Bitboard; 64], new: &[Bitboard; 64]) -> u64 {
+    (0..64).fold(0, |bits, at| bits | u64::from(old[at] != new[at]) << at)
+}
+
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2")]
+#[inline]
+fn differences_avx2(old: &[Bitboard; 64], new: &[Bitboard; 64]) -> u64 {
+    use std::arch::x86_64::*;
+
+    let mut same = 0;
+    for (index, (old, new)) in old.as_chunks::<4>().0.iter().zip(new.as_chunks().0).enumerate() {
+        let [old, new] = [old, new].map(|sets| bytemuck::cast(sets.map(|set| set.0)));
+        let bits = _mm256_movemask_pd(_mm256_castsi256_pd(_mm256_cmpeq_epi64(old, new)));
+        same |= (bits as u64) << (4 * index);
+    }
+    !same
 }
 
 /// One side's accumulator, as the sum of its pieces' rows and that of its marks'.
@@ -245,6 +277,20 @@ mod tests {
         {
             let weights = std::array::from_fn(|lane| if lane < LANES / 2 { low } else { high });
             assert_eq!(PackedBlock::new(&weights).weights(), weights);
+        }
+    }
+
+    #[test]
+    fn every_path_finds_the_places_that_differ() {
+        let mut random = rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(1);
+        for path in Path::available().repeat(100) {
+            let (old, places) = ([(); 64].map(|()| Bitboard(random.random())), random.random());
+            let mut new = old;
+            for place in Bitboard(places) {
+                new[place.index()].0 ^= 1 << random.random_range(0..64);
+            }
+            let find = |vectors| differences(vectors, &old, &new);
+            assert_eq!(with_cpu!(path, cpu => cpu.run_wide(find)), places);
         }
     }
 

@@ -6,6 +6,7 @@
 mod kernels;
 mod survey;
 
+use arrayvec::ArrayVec;
 use plyometer_movegen::cpu::{Cpu, Vectors};
 use plyometer_movegen::{Bitboard, Move, Piece, Position, Role};
 
@@ -45,18 +46,20 @@ pub fn judge(cpu: impl Cpu, position: &Position, moves: &[Move], logits: &mut [i
         #[inline(always)]
         move |vectors| {
             let survey = Survey::new(cpu, vectors, position);
-            let mut origins =
-                [Origin { hidden: [0; WIDTH], attacks: Bitboard::EMPTY, role: Role::Pawn }; 64];
+            let (mut origins, mut places) = (ArrayVec::<_, 64>::new(), [0; 64]);
             for from in position.board().side(position.turn()) {
                 let role = position.piece_at(from).map_or(Role::Pawn, Piece::role);
-                let hidden = sum([0; WIDTH], role, survey.leaving(role, from));
-                origins[from.index()] =
-                    Origin { hidden, attacks: survey.attacks(role, from), role };
+                let [a, b, c] = survey.leaving(role, from);
+                let hidden = add(add(add([0; WIDTH], role, a), role, b), role, c);
+                places[from.index()] = origins.len() as u8;
+                origins.push(Origin { hidden, attacks: survey.attacks(role, from), role });
             }
             for (logit, &mv) in logits.iter_mut().zip(moves) {
-                let Origin { hidden, attacks, role } = origins[mv.from().index()];
-                *logit =
-                    kernels::logit(vectors, sum(hidden, role, survey.arriving(role, mv, attacks)));
+                let Origin { hidden, attacks, role } =
+                    origins[usize::from(places[mv.from().index()])];
+                let [a, b, c, d] = survey.arriving(role, mv, attacks);
+                let hidden = add(add(add(add(hidden, role, a), role, b), role, c), role, d);
+                *logit = kernels::logit(vectors, hidden);
             }
         },
     );
@@ -81,13 +84,12 @@ pub fn for_each_features(
     }
 }
 
+/// Callers spell their sums out, as a loop over the traits is not always unrolled.
 #[inline(always)]
-fn sum<const N: usize>(mut hidden: Row, role: Role, traits: [Trait; N]) -> Row {
+fn add(mut hidden: Row, role: Role, (kind, case): Trait) -> Row {
     let rows = &WEIGHTS.0.as_chunks::<FEATURES_OF_A_ROLE>().0[role.index()];
-    for (kind, case) in traits {
-        for (value, weight) in hidden.iter_mut().zip(rows[kind + usize::from(case)]) {
-            *value = value.saturating_add(weight);
-        }
+    for (value, weight) in hidden.iter_mut().zip(rows[kind + usize::from(case)]) {
+        *value = value.saturating_add(weight);
     }
     hidden
 }

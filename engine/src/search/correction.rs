@@ -59,6 +59,14 @@ fn fold(left: u64, right: u64) -> u64 {
     product as u64 ^ (product >> 64) as u64
 }
 
+/// What the history says of one position.
+#[derive(Clone, Copy)]
+pub struct Correction {
+    pub keys: CorrectionKeys,
+    /// What to add to the evaluation.
+    pub units: i32,
+}
+
 pub struct CorrectionHistory(Box<[[i16; 1 << INDEX_BITS]; TABLES]>);
 
 impl CorrectionHistory {

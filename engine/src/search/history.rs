@@ -95,6 +95,12 @@ impl QuietContext {
         }
     }
 
+    /// Whether the opponent attacks either of the move's squares.
+    #[inline(always)]
+    pub fn exposes(&self, mv: Move) -> bool {
+        exposure(self.threats, mv) != 0
+    }
+
     /// Whether `mv` gives direct check.
     #[inline(always)]
     pub fn checks(&self, position: &Position, mv: Move) -> bool {
@@ -199,13 +205,16 @@ impl History {
     #[inline(always)]
     pub fn quiet(&self, key: QuietKey) -> i32 {
         let (from, to) = (key.mv.from().index(), key.mv.to().index());
-        let after = |index: usize| {
-            i32::from(self.continuation[key.earlier[index].index()].0[key.piece.index()][to])
-        };
+        let [last, second, fourth] = key.earlier;
         i32::from(self.quiet[usize::from(key.situation)][from][to])
-            + after(0)
-            + after(1)
-            + after(2) / 2
+            + self.after(last, key)
+            + self.after(second, key)
+            + self.after(fourth, key) / 2
+    }
+
+    #[inline(always)]
+    fn after(&self, earlier: PieceTo, key: QuietKey) -> i32 {
+        self.continuation[earlier.index()].0[key.piece.index()][key.mv.to().index()].into()
     }
 
     #[inline(always)]

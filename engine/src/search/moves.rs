@@ -32,6 +32,8 @@ pub struct Candidate {
     pub is_noisy: bool,
     pub is_killer: bool,
     pub checks: bool,
+    /// Whether the opponent attacks its origin or its destination. If not, nothing can recapture.
+    pub is_exposed: bool,
     pub history: i32,
     /// See [`MovePicker::lag`].
     pub lag: Option<i32>,
@@ -157,6 +159,7 @@ impl Worker<'_> {
             is_noisy,
             is_killer: self.stack[ply.index()].killer == Some(mv),
             checks: context.checks(position, mv),
+            is_exposed: context.exposes(mv),
             history,
             lag,
             odds: Odds::default(),

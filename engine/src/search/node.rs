@@ -4,7 +4,7 @@ use plyometer_movegen::cpu::Cpu;
 use plyometer_movegen::{Move, Position};
 
 use super::control::Searched;
-use super::correction::CorrectionKeys;
+use super::correction::{Correction, CorrectionKeys};
 use super::mode::{Mode, Technique};
 use super::moves::Verdict;
 use super::tt::TtEntry;
@@ -117,6 +117,7 @@ impl Worker<'_> {
             return Ok(Score::DRAW);
         }
 
+        let correction = self.correction(position, ply);
         let entry = self.tt.probe(position.key(), ply);
         if query.excluded.is_none() && !is_root {
             if !PV && let Some(score) = self.cutoff_by_entry(mode, position, ply, query, entry) {
@@ -127,7 +128,7 @@ impl Worker<'_> {
             }
         }
 
-        let mut node = self.evaluate_node::<PV>(mode, position, ply, query, entry);
+        let mut node = self.evaluate_node::<PV>(mode, position, ply, query, entry, correction);
         if !PV && let (None, Some(StaticEval { raw, .. })) = (entry, node.static_eval) {
             self.tt.store(position.key(), ply, TtEntry::unsearched(raw, ply));
         }
@@ -211,6 +212,15 @@ impl Worker<'_> {
         }
     }
 
+    /// Nodes ask before they probe the TT, whose bucket is still on its way from memory. The black
+    /// box keeps the compiler from putting the work off.
+    #[inline(always)]
+    pub fn correction(&mut self, position: &Position, ply: Ply) -> Correction {
+        let last_moves = [1, 2].map(|plies| self.stack(ply.back(plies)).piece_to);
+        let keys = CorrectionKeys::of(position.board(), last_moves);
+        Correction { keys, units: std::hint::black_box(self.corrections.get(keys)) }
+    }
+
     #[inline(always)]
     pub fn evaluate_node<'p, const PV: bool>(
         &mut self,
@@ -219,6 +229,7 @@ impl Worker<'_> {
         ply: Ply,
         query: Query,
         entry: Option<TtEntry>,
+        correction: Correction,
     ) -> Node<'p> {
         if let Some(mv) = entry.and_then(|entry| entry.best_move)
             && position.piece_at(mv.from()).is_some()
@@ -228,7 +239,7 @@ impl Worker<'_> {
         let static_eval = if position.is_check() {
             None
         } else {
-            Some(self.static_eval(mode, position, ply, entry))
+            Some(self.static_eval(mode, position, ply, entry, correction))
         };
         let entry = entry.filter(TtEntry::is_searched);
         let evaluation = static_eval.map(|static_eval| static_eval.corrected);
@@ -246,12 +257,8 @@ impl Worker<'_> {
         position: &Position,
         ply: Ply,
         entry: Option<TtEntry>,
+        Correction { keys, units: correction }: Correction,
     ) -> StaticEval {
-        let keys = CorrectionKeys::of(
-            position.board(),
-            [1, 2].map(|plies| self.stack(ply.back(plies)).piece_to),
-        );
-        let correction = self.corrections.get(keys);
         let raw = match entry.and_then(|entry| entry.evaluation) {
             Some(stored) => stored,
             None => self.evaluator.evaluate(mode.cpu(), position, ply),
@@ -297,6 +304,16 @@ impl Worker<'_> {
         let seeks_mate =
             if score.is_win() { alpha >= score } else { score.is_loss() && beta <= score };
         (!seeks_mate).then_some(score)
+    }
+}
+
+#[cfg(test)]
+impl Worker<'_> {
+    /// The zero-window node for a root that the TT does not know.
+    pub fn root_node<'p>(&mut self, position: &'p Position, query: Query) -> Node<'p> {
+        let (cpu, correction) =
+            (plyometer_movegen::cpu::Portable, self.correction(position, Ply::ROOT));
+        self.evaluate_node::<false>(cpu, position, Ply::ROOT, query, None, correction)
     }
 }
 

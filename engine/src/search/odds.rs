@@ -81,7 +81,7 @@ impl Prospects {
                 None => (tuned::odds_killer(), tuned::odds_hanging_killer()),
             };
             let odds = self.by_order(candidate) + merit + i32::from(checks) * self.quiet_check;
-            return Odds(odds - i32::from(gains_less(odds, 0)) * risk);
+            return Odds(odds - i32::from(candidate.is_exposed && gains_less(odds, 0)) * risk);
         }
         let mut odds = self.noisy - lateness(candidate.number)
             + history * tuned::odds_noisy_history() / HISTORY_UNIT
@@ -121,7 +121,7 @@ impl Worker<'_> {
         let StaticEval { raw, corrected, expected, .. } = static_eval;
         let lead = (expected - node.query.window.beta).min(LARGEST_GAP);
         let parent = &self.stack[node.ply.back(1).index()];
-        let history = parent.quiet.map_or(0, |key| self.history.quiet(key));
+        let history = if let Some(key) = parent.quiet { self.history.quiet(key) } else { 0 };
         let known = match node.entry.map(|entry| entry.best_move) {
             None => 0,
             Some(None) => tuned::risk_failed_low(),
@@ -171,7 +171,7 @@ mod tests {
     use plyometer_movegen::cpu::Portable;
 
     use super::*;
-    use crate::depth::{Depth, Ply};
+    use crate::depth::Depth;
     use crate::search::node::Query;
     use crate::search::worker::with_worker;
 
@@ -183,7 +183,7 @@ mod tests {
         let mv = position.board().parse_move(mv).unwrap();
         with_worker(position, |worker| {
             let query = Query::new(Window::FULL, Depth::new(depth), false);
-            let node = worker.evaluate_node::<false>(Portable, &position, Ply::ROOT, query, None);
+            let node = worker.root_node(&position, query);
             let alpha = node.static_eval.unwrap().corrected + gap;
             let (prospects, is_noisy) = (
                 Prospects::new::<false>(&node, Window::above(alpha), Hunt::OFF),
@@ -195,6 +195,7 @@ mod tests {
                 is_noisy,
                 is_killer: false,
                 checks: position.after(mv).is_check(),
+                is_exposed: true,
                 history: 0,
                 lag: (!is_noisy).then_some(0),
                 odds: Odds::default(),

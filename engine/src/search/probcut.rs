@@ -84,8 +84,7 @@ mod tests {
         let position = Position::from_fen(fen, Variant::Standard).unwrap();
         with_worker(position, |worker| {
             let query = Query::new(Window::FULL, Depth::new(8), true);
-            let mut node =
-                worker.evaluate_node::<false>(Portable, &position, Ply::ROOT, query, None);
+            let mut node = worker.root_node(&position, query);
             let static_eval = node.static_eval.unwrap();
             node.query.window = Window::above(static_eval.corrected - 1);
             let cutoff = worker.probcut(Portable, &node, static_eval).ok().unwrap();

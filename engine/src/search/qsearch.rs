@@ -49,11 +49,12 @@ impl Worker<'_> {
         if !PV && self.escapes_by_repetition(mode, position, ply, query) {
             return Ok(Score::DRAW);
         }
+        let correction = self.correction(position, ply);
         let entry = self.tt.probe(position.key(), ply);
         if !PV && let Some(score) = tt_cutoff(mode, position, entry, Depth::ZERO, window) {
             return Ok(score);
         }
-        let node = self.evaluate_node::<PV>(mode, position, ply, query, entry);
+        let node = self.evaluate_node::<PV>(mode, position, ply, query, entry, correction);
         // Out of check the mover may decline every capture.
         let stand_pat =
             node.static_eval.map_or(-Score::mate_at(ply), |static_eval| static_eval.expected);

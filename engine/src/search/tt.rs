@@ -3,6 +3,7 @@
 //! A bucket is four words: three entries, and their three 21-bit checks. A check mixes the key
 //! with the entry, so that a race between two writers yields a miss rather than a wrong hit.
 
+use std::hint::select_unpredictable;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -181,8 +182,12 @@ impl TranspositionTable {
             entry.best_move = entry.best_move.or(old.best_move());
             slot
         } else {
-            let worth = |slot: usize| Packed(bucket[slot].load(Relaxed)).worth(generation);
-            (1..SLOTS).fold(0, |least, slot| if worth(slot) < worth(least) { slot } else { least })
+            let mut least = (i32::MAX, 0);
+            for (slot, word) in bucket[..SLOTS].iter().enumerate() {
+                let worth = Packed(word.load(Relaxed)).worth(generation);
+                least = select_unpredictable(worth < least.0, (worth, slot), least);
+            }
+            least.1
         };
         let (packed, shift) = (Packed::new(entry, ply, generation), slot * CHECK_BITS);
         let other_checks = bucket[SLOTS].load(Relaxed) & !(CHECK_MASK << shift);

@@ -1,9 +1,11 @@
 //! The marks that tell one position from another, found with as few branches as can be.
 
 use plyometer_movegen::Bitboard;
+use plyometer_movegen::cpu::Vectors;
 
 use super::planes::PLANES;
 use super::{MARKS, Mark, Marks, NO_MARK, corner, first_mark};
+use crate::nnue::kernels::differences;
 
 const CAPACITY: usize = MARKS.next_power_of_two();
 const PADDING: usize = 16;
@@ -32,7 +34,7 @@ impl Changes {
 
     /// The marks that only `new` has and those that only `old` has, padded to the same length.
     #[inline(always)]
-    pub fn between(&mut self, old: &Marks, new: &Marks) -> [&[Mark]; 2] {
+    pub fn between(&mut self, vectors: Vectors, old: &Marks, new: &Marks) -> [&[Mark]; 2] {
         let (lists, queue, mut tallies) = (&mut *self.lists, &mut *self.queue, 0);
         for (old, new) in old.tallies.into_iter().zip(new.tallies) {
             (lists[0][tallies], lists[1][tallies]) = (new, old);
@@ -42,14 +44,7 @@ impl Changes {
         let (mut lengths, mut head, mut tail) = ([tallies; 2], 0, 0);
         let changed = [0, 1].map(
             #[inline(always)]
-            |side| {
-                let mut changed = 0_u64;
-                for plane in 0..PLANES {
-                    changed |=
-                        u64::from(old.planes[side][plane] != new.planes[side][plane]) << plane;
-                }
-                Bitboard(changed)
-            },
+            |side| Bitboard(differences(vectors, &old.planes[side], &new.planes[side])),
         );
         // Most planes change by a square or two, so each goes to the back of the queue after that.
         macro_rules! list_first {

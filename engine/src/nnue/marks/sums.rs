@@ -1,7 +1,7 @@
 //! The sums of the marks' rows along the line being searched. Each is made from that of a position
 //! nearby, with which it shares most marks.
 
-use plyometer_movegen::cpu::Cpu;
+use plyometer_movegen::cpu::{Cpu, Vectors};
 use plyometer_movegen::{Board, Color};
 
 use super::Marks;
@@ -54,12 +54,13 @@ impl MarkSums {
     pub fn of(
         &mut self,
         cpu: impl Cpu,
+        vectors: Vectors,
         network: &Network,
         board: &Board,
         ply: Ply,
     ) -> [&[Block]; 2] {
         let slot = if network.has_marks() {
-            self.fill(cpu, network, board, ply.index() + 1);
+            self.fill(cpu, vectors, network, board, ply.index() + 1);
             &self.slots[ply.index() + 1]
         } else {
             &self.blank
@@ -69,7 +70,14 @@ impl MarkSums {
     }
 
     #[inline(always)]
-    fn fill(&mut self, cpu: impl Cpu, network: &Network, board: &Board, index: usize) {
+    fn fill(
+        &mut self,
+        cpu: impl Cpu,
+        vectors: Vectors,
+        network: &Network,
+        board: &Board,
+        index: usize,
+    ) {
         while self.slots.len() <= index {
             self.slots.push(Box::new(self.blank.clone()));
         }
@@ -93,7 +101,7 @@ impl MarkSums {
         let is_alike = source.marks.is_mirrored == target.marks.is_mirrored;
         let source = if is_alike { source } else { &self.blank };
 
-        let [added, removed] = self.changes.between(&source.marks, &target.marks);
+        let [added, removed] = self.changes.between(vectors, &source.marks, &target.marks);
         #[allow(unsafe_code)]
         // SAFETY: the lists hold only real marks and the padding.
         unsafe {

@@ -96,7 +96,7 @@ fn changes_are_the_differences_of_the_sets_even_between_unrelated_positions() {
         let alike = all.iter().filter(|old| old.is_mirrored == new.is_mirrored);
         for old in alike.chain([&Marks::NONE]) {
             let (before, after) = (listed(old), listed(new));
-            let lists = changes.between(old, new);
+            let lists = changes.between(Portable.run_wide(|vectors| vectors), old, new);
             assert_eq!(lists[0].len(), lists[1].len());
             for (list, expected) in lists.into_iter().zip([&after - &before, &before - &after]) {
                 let mut found =
