@@ -22,7 +22,7 @@ pub struct Args {
     /// The games of the whole run, over all shards
     #[arg(long, value_name = "N", default_value_t = 10_000)]
     games: u64,
-    /// The nodes after which a move's search starts no further iteration
+    /// The nodes, on average, after which a move's search starts no further iteration
     #[arg(long, value_name = "N", default_value_t = 200, value_parser = clap::value_parser!(u64).range(1..=1_000_000_000))]
     nodes: u64,
     /// The network that plays [default: the built-in one]

@@ -13,7 +13,7 @@ pub const FORMAT: Format = Format { name: "games", version: 1 };
 /// What decides a run's games. A file is only ever extended under the same settings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Settings {
-    /// The nodes after which a search starts no further iteration.
+    /// The nodes, on average, after which a search starts no further iteration.
     pub nodes: u64,
     /// Chooses the openings.
     pub seed: u64,

@@ -89,7 +89,7 @@ fn plausible_move(
     moves.iter().copied().find(is_plausible)
 }
 
-fn dice(seed: u64, number: u64) -> Random {
+pub(super) fn dice(seed: u64, number: u64) -> Random {
     let run = Random::seed_from_u64(seed).random::<u64>();
     Random::seed_from_u64(run.wrapping_add(number))
 }

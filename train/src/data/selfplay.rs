@@ -2,8 +2,9 @@
 
 use plyometer_engine::{Game, Limits, Searcher, Signals};
 use plyometer_movegen::Color;
+use rand::Rng;
 
-use super::opening::{Opening, plausible_opening};
+use super::opening::{Opening, dice, plausible_opening};
 use super::record::{GameRecord, Outcome, ScoredMove};
 
 /// One iteration may run this many times past the soft limit.
@@ -36,7 +37,7 @@ pub(crate) fn search(
     Some(ScoredMove { mv: line.moves[0], score: line.score.units() as i16 })
 }
 
-pub(super) fn play_game(
+pub(crate) fn play_game(
     searcher: &mut Searcher,
     signals: &Signals,
     soft_nodes: u64,
@@ -44,9 +45,23 @@ pub(super) fn play_game(
     number: u64,
 ) -> GameRecord {
     let Opening { moves: opening, game } = plausible_opening(searcher, soft_nodes, seed, number);
-    let limits = soft_limits(soft_nodes);
-    let (outcome, moves) = play_out(game, |game| search(searcher, signals, game, &limits));
+    let (outcome, moves) = play_on(searcher, signals, game, soft_nodes, dice(!seed, number));
     GameRecord { number, outcome, opening, moves }
+}
+
+/// Each move has from a half to one and a half times `soft_nodes`. With a fixed limit, games that
+/// reach the same position would go on alike.
+fn play_on(
+    searcher: &mut Searcher,
+    signals: &Signals,
+    game: Game,
+    soft_nodes: u64,
+    mut random: impl Rng,
+) -> (Outcome, Vec<ScoredMove>) {
+    let nodes = soft_nodes.div_ceil(2)..=soft_nodes.saturating_add(soft_nodes / 2);
+    play_out(game, |game| {
+        search(searcher, signals, game, &soft_limits(random.random_range(nodes.clone())))
+    })
 }
 
 /// Plays the moves that `choose` gives, until the game ends or is adjudicated.
@@ -87,5 +102,26 @@ fn adjudicate(moves: &[ScoredMove], mover: Color) -> Option<Outcome> {
         let is_dead = moves.len() >= EARLIEST_DRAW_PLY
             && lately(DRAWN_PLIES, |score| score.abs() <= DRAWN_SCORE);
         (is_dead || moves.len() >= LONGEST_GAME_PLIES).then_some(Outcome::Draw)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use plyometer_movegen::Position;
+
+    use super::*;
+
+    #[test]
+    fn games_from_one_position_part_ways() {
+        let mut searcher = Searcher::new(1).unwrap();
+        let play = |number| {
+            searcher.clear();
+            let (game, signals) = (Game::new(Position::start()), Signals::default());
+            let moves = play_on(&mut searcher, &signals, game, 40, dice(1, number)).1;
+            Vec::from_iter(moves.iter().map(|scored| scored.mv))
+        };
+        assert!(HashSet::<_>::from_iter((0..20).map(play)).len() >= 18);
     }
 }

@@ -168,7 +168,7 @@ impl Learner {
             recipe,
             worth,
             slow_positions,
-            target: schedule::target(&self.settings, worth),
+            target: schedule::target(&self.settings),
             gate_nodes: [gate::equal_time_nodes(nodes, recipe.width, &best), nodes],
         };
         self.discard_checkpoint()?;

@@ -17,10 +17,8 @@ const LEARNING_RATE: f32 = 0.003;
 /// higher one, the pool's noise does more harm than its lessons do good.
 const GENTLEST_RATE: (f32, u64) = (0.0001, 10_000_000);
 const LOOKAHEAD: f32 = 0.75;
-/// A strong network has little left to learn from the next few plies.
-const REFINING_LOOKAHEAD: f32 = 0.9;
 /// The positions that the built-in network counts for against new ones.
-const BUILT_IN_WORTH: u64 = 550_000_000;
+const BUILT_IN_WORTH: u64 = 350_000_000;
 /// Slower games cost as much as the pool at one position to this many.
 const FAST_PER_SLOW_POSITION: u64 = 8;
 /// More of them gain nothing.
@@ -129,9 +127,8 @@ pub fn refining_recipe(settings: &Settings, width: Width, seed: u64) -> Recipe {
     Recipe { width, epochs, learning_rate: 0.0, weight_decay: 0.0, seed }
 }
 
-pub fn target(settings: &Settings, worth: Option<u64>) -> Target {
-    let lookahead = if worth.is_some() { REFINING_LOOKAHEAD } else { LOOKAHEAD };
-    Target { result_weight: settings.result_weight, lookahead }
+pub fn target(settings: &Settings) -> Target {
+    Target { result_weight: settings.result_weight, lookahead: LOOKAHEAD }
 }
 
 #[cfg(test)]
@@ -145,7 +142,7 @@ mod tests {
 
     fn round(settings: &Settings, accepted: bool) -> Round {
         let recipe = recipe(settings, POOL, Width::new(64).unwrap(), 1.0, 1);
-        let (files, target) = (Vec::new(), target(settings, None));
+        let (files, target) = (Vec::new(), target(settings));
         let plan = Plan {
             files,
             pool_positions: POOL,

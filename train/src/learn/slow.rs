@@ -16,7 +16,7 @@ use crate::trainer::{Dataset, Recipe, Target, TrainError, Trainer};
 /// The file in the folder, which every round learns again.
 pub const NAME: &str = "round-slow.games";
 pub const NODES: u64 = 500;
-/// What the network counts for against these games. They so weigh three times as much as fast ones.
+/// What the network counts for against these games. They so weigh over twice as much as fast ones.
 const WORTH: u64 = 150_000_000;
 const LOOKAHEAD: f32 = 0.8;
 

@@ -11,6 +11,7 @@ use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 use rayon::prelude::*;
 
+use super::repeats::Endings;
 use super::sample::{Sample, sampler, visit_quiet_positions, visit_samples};
 use super::{Target, TrainError, ensure_share};
 use crate::data::record::GameRecord;
@@ -33,6 +34,8 @@ const VALIDATION_BYTES: u64 = 8 << 20;
 struct Chunk {
     file: usize,
     offset: u64,
+    /// Its place among the games of all files.
+    first_game: usize,
     games: usize,
     /// Those to train on.
     positions: usize,
@@ -52,8 +55,7 @@ impl Slice {
     }
 }
 
-/// Which games are held out. It goes by opening, so that a game that is in two files cannot be on
-/// both sides.
+/// Which games are held out. It goes by opening, so that games that start alike are on one side.
 struct Holdout {
     period: u64,
     /// The first opening with a quiet position, so that there always is one.
@@ -76,7 +78,8 @@ impl Holdout {
 pub struct Dataset {
     files: Vec<PathBuf>,
     chunks: Vec<Chunk>,
-    holdout: Holdout,
+    /// By game, whether it is neither held out nor a repeat.
+    is_learned: Vec<bool>,
     pub(super) window_positions: usize,
     pub(super) validation: Vec<Sample>,
     pub(super) checksum: u32,
@@ -93,7 +96,7 @@ pub(super) struct Window {
 
 impl Dataset {
     /// Checks and indexes the game files at `paths`. Training reads them again in each epoch, so
-    /// they must stay. Games that are added meanwhile are not used.
+    /// they must stay. Games that are added meanwhile are not used, nor are those that repeat others.
     pub fn load(paths: &[PathBuf], target: Target) -> Result<Self, TrainError> {
         ensure_share("result weight", target.result_weight)?;
         ensure_share("lookahead", target.lookahead)?;
@@ -102,39 +105,49 @@ impl Dataset {
         let mut dataset = Self {
             files: paths.to_vec(),
             chunks: Vec::new(),
-            holdout: Holdout { period, first: None },
+            is_learned: Vec::new(),
             window_positions: WINDOW_POSITIONS,
             validation: Vec::new(),
             checksum: 0,
             target,
         };
-        (0..paths.len()).try_for_each(|file| dataset.index(file))?;
+        let (mut holdout, mut endings) = (Holdout { period, first: None }, Endings::default());
+        (0..paths.len()).try_for_each(|file| dataset.index(file, &mut holdout, &mut endings))?;
         if dataset.training_positions() == 0 {
             return Err(TrainError::TooFewGames);
         }
         Ok(dataset)
     }
 
-    fn index(&mut self, file: usize) -> Result<(), Error> {
+    fn index(
+        &mut self,
+        file: usize,
+        holdout: &mut Holdout,
+        endings: &mut Endings,
+    ) -> Result<(), Error> {
         let path = &self.files[file];
         let mut records = read_records(path)?;
         let mut checksum = crc32fast::Hasher::new_with_initial(self.checksum);
-        let mut chunk = Chunk { file, offset: records.whole_bytes(), games: 0, positions: 0 };
+        let start = |offset, first_game| Chunk { file, offset, first_game, games: 0, positions: 0 };
+        let mut chunk = start(records.whole_bytes(), self.is_learned.len());
         while let Some(bytes) = records.next().transpose()? {
             checksum.update(&bytes);
             let game = decode(path, &bytes)?;
             if self.validation.is_empty() {
-                self.holdout.first = Some(Holdout::opening(&game));
+                holdout.first = Some(Holdout::opening(&game));
             }
-            if self.holdout.holds(&game) {
+            let (is_new, is_held) = (!endings.is_repeat(&game), holdout.holds(&game));
+            if is_new && is_held {
                 visit_samples(path, &game, self.target, |sample| self.validation.push(sample))?;
             } else {
-                visit_quiet_positions(path, &game, |_, _| chunk.positions += 1)?;
+                // Replaying a repeat too finds any damage in it.
+                visit_quiet_positions(path, &game, |_, _| chunk.positions += usize::from(is_new))?;
             }
+            self.is_learned.push(is_new && !is_held);
             chunk.games += 1;
             if chunk.positions >= CHUNK_POSITIONS {
                 self.chunks.push(chunk);
-                chunk = Chunk { file, offset: records.whole_bytes(), games: 0, positions: 0 };
+                chunk = start(records.whole_bytes(), self.is_learned.len());
             }
         }
         self.chunks.extend((chunk.positions > 0).then_some(chunk));
@@ -204,9 +217,11 @@ impl Dataset {
         let (path, mut places) = (&self.files[chunk.file], samples.iter_mut());
         let (mut records, mut count, mut wanted) = (read_records(path)?, 0, sweep);
         records.seek(chunk.offset)?;
-        for bytes in records.take(chunk.games) {
+        for (&is_learned, bytes) in
+            self.is_learned[chunk.first_game..][..chunk.games].iter().zip(records)
+        {
             let game = decode(path, &bytes?)?;
-            if !self.holdout.holds(&game) {
+            if is_learned {
                 let sample = sampler(&game, self.target);
                 visit_quiet_positions(path, &game, |ply, position| {
                     if count == wanted

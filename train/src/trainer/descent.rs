@@ -291,6 +291,7 @@ mod tests {
     use plyometer_files::Shard;
 
     use super::super::Target;
+    use super::super::repeats::Endings;
     use super::super::sample::visit_samples;
     use super::*;
     use crate::data::{self, Job, Settings};
@@ -311,15 +312,17 @@ mod tests {
             };
             data::generate(&path, job, &never, |_| {}).map(|_| path).unwrap()
         });
-        let mut dataset = Dataset::load(&games, Target::default()).unwrap();
+        let with_repeats = [0, 1, 0, 2].map(|file| games[file].clone());
+        let mut dataset = Dataset::load(&with_repeats, Target::default()).unwrap();
         dataset.window_positions = 10_000;
 
         let (mut stored, mut seen, mut samples) =
             (Vec::new(), dataset.validation.clone(), Vec::new());
+        let mut endings = Endings::default();
         for path in &games {
-            for game in data::read_games(path).unwrap() {
-                visit_samples(path, &game.unwrap(), dataset.target, |sample| stored.push(sample))
-                    .unwrap();
+            let games = data::read_games(path).unwrap().map(Result::unwrap);
+            for game in games.filter(|game| !endings.is_repeat(game)) {
+                visit_samples(path, &game, dataset.target, |sample| stored.push(sample)).unwrap();
             }
         }
         assert!(dataset.windows(1).len() > 1);

@@ -10,6 +10,7 @@ mod model;
 mod optimiser;
 mod pass;
 mod refinement;
+mod repeats;
 mod sample;
 mod target;
 mod trust;
