@@ -17,8 +17,8 @@ const LEARNING_RATE: f32 = 0.003;
 /// higher one, the pool's noise does more harm than its lessons do good.
 const GENTLEST_RATE: (f32, u64) = (0.0001, 10_000_000);
 const LOOKAHEAD: f32 = 0.75;
-/// The positions that the built-in network counts for against new ones.
-const BUILT_IN_WORTH: u64 = 350_000_000;
+/// The positions that the built-in network counts for against new ones at 40 nodes.
+const BUILT_IN_WORTH: u64 = 600_000_000;
 /// Slower games cost as much as the pool at one position to this many.
 const FAST_PER_SLOW_POSITION: u64 = 8;
 /// More of them gain nothing.
