@@ -91,9 +91,9 @@ fn a_network_that_loses_is_not_taken_and_a_users_games_join_the_pool() {
 #[test]
 fn the_built_in_network_is_refined_and_not_trained_anew() {
     let scratch = tempfile::tempdir().unwrap();
-    let result = run_json(&learn(scratch.path(), "--first-pool 4000 --rounds 1"));
+    let result = run_json(&learn(scratch.path(), "--first-pool 30000 --rounds 1"));
     let round = &history(&result)[0];
-    assert!(round["worth"].is_u64() && round["slow_positions"].as_u64() >= Some(500), "{result}");
+    assert!(round["worth"].is_u64(), "{result}");
     assert_eq!(round["files"], serde_json::json!(["round-001.games"]));
     let [start, refined] = ["round-000.network", "round-001.network"]
         .map(|name| Network::read(&scratch.path().join(name)).unwrap().parameters().rows);
@@ -115,8 +115,6 @@ fn another_start_and_a_strangers_files_are_refused() {
     let theirs = folder.join("round-001.games");
     run_json(&["datagen", theirs.to_str().unwrap(), "--games", "1", "--nodes", "1"]);
     assert!(refusal(&learn(&folder, "--rounds 1")).contains("round-001.games was not made by"));
-    fs::rename(&theirs, folder.join("round-slow.games")).unwrap();
-    assert!(refusal(&learn(&folder, "--rounds 1")).contains("round-slow.games was not made by"));
     fs::copy(&other, folder.join("best.network")).unwrap();
     assert!(refusal(&learn(&folder, "--hours 0")).contains("best.network was not made by"));
     assert!(refusal(&learn(&folder, "--hours 1,5")).contains("such as 1.5"));

@@ -32,9 +32,9 @@ pub struct Args {
     rounds: Option<usize>,
     #[command(flatten)]
     threads: Threads,
-    /// The nodes after which a move's search in the pool's games starts no further iteration
-    #[arg(long, value_name = "N", default_value_t = Settings::default().nodes, value_parser = clap::value_parser!(u64).range(1..=100_000))]
-    nodes: u64,
+    /// The nodes after which a move's search in the pool's games starts no further iteration [default: 120 to refine, or else 40]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=100_000))]
+    nodes: Option<u64>,
     /// The positions of the first round
     #[arg(long, value_name = "N", default_value_t = Settings::default().first_pool, value_parser = clap::value_parser!(u64).range(1000..=1 << 40))]
     first_pool: u64,

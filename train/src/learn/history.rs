@@ -31,9 +31,6 @@ pub struct Plan {
     /// The positions that the best network counts for, if it is refined on the files that it has
     /// not learned. Otherwise it is trained on them all.
     pub worth: Option<u64>,
-    /// The positions of slower games that it is refined on after those.
-    #[serde(default)]
-    pub slow_positions: u64,
     /// The trainer's target.
     pub target: Target,
     /// The nodes a move in the match, the challenger's first.

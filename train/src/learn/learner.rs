@@ -12,7 +12,7 @@ use plyometer_files::{Error, Lock, Problem, Shard};
 
 use super::gate::{self, Gate};
 use super::history::{Entry, History};
-use super::{LearnError, Phase, Plan, Round, Settings, Watch, pool, schedule, slow};
+use super::{LearnError, Phase, Plan, Round, Settings, Watch, pool, schedule};
 use crate::data::{self, Job};
 use crate::trainer::{Dataset, TrainError, Trainer};
 
@@ -114,18 +114,13 @@ impl Learner {
         let growth = schedule::growth(&self.settings, last.as_ref(), kept);
 
         let (path, seed) = (self.folder.join(&name), self.seed_of(self.history.round()));
-        let fresh = data::Settings { nodes: self.settings.nodes, seed, shard: Shard::WHOLE };
+        let worth = schedule::worth(&self.settings, &best, self.history.winner());
+        let nodes = schedule::nodes(&self.settings, worth);
+        let fresh = data::Settings { nodes, seed, shard: Shard::WHOLE };
         let settings = data::read_settings(&path).unwrap_or(fresh);
         if settings.seed != seed {
             return Err(LearnError::Stray(path));
         }
-        let worth = schedule::worth(&self.settings, &best, self.history.winner());
-        let Self { folder, history, .. } = self;
-        let slow_positions =
-            match worth.map(|_| schedule::slow_positions(&self.settings, kept + growth)) {
-                None | Some(0) => 0,
-                Some(wanted) => slow::play(folder, &self.settings, history, &best, wanted, watch)?,
-            };
         if added < growth {
             let (threads, enough) = (self.settings.threads, AtomicBool::new(false));
             let job = Job { settings, games: u64::MAX, threads, network: Arc::clone(&best) };
@@ -155,7 +150,7 @@ impl Learner {
             Some(_) => schedule::refining_recipe(&self.settings, best.width(), seed),
             None => schedule::recipe(&self.settings, kept + added, best.width(), boldness, seed),
         };
-        let nodes = self.settings.gate_nodes;
+        let gate_nodes = self.settings.gate_nodes;
         let plan = Plan {
             files: files
                 .into_iter()
@@ -167,9 +162,8 @@ impl Learner {
             nodes: (added > 0).then_some(settings.nodes),
             recipe,
             worth,
-            slow_positions,
             target: schedule::target(&self.settings),
-            gate_nodes: [gate::equal_time_nodes(nodes, recipe.width, &best), nodes],
+            gate_nodes: [gate::equal_time_nodes(gate_nodes, recipe.width, &best), gate_nodes],
         };
         self.discard_checkpoint()?;
         Ok(self.history.record(Entry::Planned(plan))?)
@@ -216,13 +210,8 @@ impl Learner {
                 return Ok(());
             }
         }
-        let (network, epochs) = (trainer.network(best.wdl_model()), trainer.epochs().to_vec());
-        drop(trainer);
-        let Some(network) = slow::mend(&self.folder, &self.settings, plan, network, watch)? else {
-            return Ok(());
-        };
-        network.write(&self.network_path(self.history.round()))?;
-        self.history.record(Entry::Trained(epochs))?;
+        trainer.network(best.wdl_model()).write(&self.network_path(self.history.round()))?;
+        self.history.record(Entry::Trained(trainer.epochs().to_vec()))?;
         Ok(self.discard_checkpoint()?)
     }
 

@@ -5,7 +5,6 @@ mod history;
 mod learner;
 mod pool;
 mod schedule;
-mod slow;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -30,8 +29,8 @@ pub struct Settings {
     pub threads: NonZeroUsize,
     /// Decides openings and the order of training. The default is the folder's, or a fresh one.
     pub seed: Option<u64>,
-    /// The soft node limit of a move in the pool's games.
-    pub nodes: u64,
+    /// Overrides the soft node limit that suits the best network's games.
+    pub nodes: Option<u64>,
     /// The positions of the first round.
     pub first_pool: u64,
     /// The most that the games may take.
@@ -53,7 +52,7 @@ impl Default for Settings {
         Self {
             threads: NonZeroUsize::MIN,
             seed: None,
-            nodes: 40,
+            nodes: None,
             first_pool: 2_000_000,
             disk_bytes: 20_000_000_000,
             width: None,

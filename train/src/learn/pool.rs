@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use plyometer_files::Error;
 
-use super::slow;
 use crate::data;
 
 pub struct PoolFile {
@@ -20,14 +19,12 @@ pub fn games_name(round: usize) -> String {
     format!("round-{round:03}.games")
 }
 
-/// Every `*.games` file in `folder` but that of the slower games, by name.
+/// Every `*.games` file in `folder`, by name.
 pub fn survey(folder: &Path) -> Result<Vec<PoolFile>, Error> {
     let mut files = Vec::new();
     for entry in fs::read_dir(folder).map_err(|error| Error::new(folder, error))? {
         let path = entry.map_err(|error| Error::new(folder, error))?.path();
-        if path.extension().is_some_and(|extension| extension == "games")
-            && !path.ends_with(slow::NAME)
-        {
+        if path.extension().is_some_and(|extension| extension == "games") {
             let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
             let bytes = path.metadata().map_err(|error| Error::new(&path, error))?.len();
             files.push(PoolFile {

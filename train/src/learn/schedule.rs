@@ -2,7 +2,7 @@
 
 use plyometer_engine::nnue::{Network, Width};
 
-use super::{Round, Settings, slow};
+use super::{Round, Settings};
 use crate::trainer::{Recipe, Target, Trainer};
 
 /// The pool grows by this share after a win, and doubles after a loss.
@@ -17,12 +17,12 @@ const LEARNING_RATE: f32 = 0.003;
 /// higher one, the pool's noise does more harm than its lessons do good.
 const GENTLEST_RATE: (f32, u64) = (0.0001, 10_000_000);
 const LOOKAHEAD: f32 = 0.75;
-/// The positions that the built-in network counts for against new ones at 40 nodes.
-const BUILT_IN_WORTH: u64 = 600_000_000;
-/// Slower games cost as much as the pool at one position to this many.
-const FAST_PER_SLOW_POSITION: u64 = 8;
-/// More of them gain nothing.
-const MOST_SLOW_POSITIONS: u64 = 2_500_000;
+/// A weak network learns most from the cheapest games.
+const NODES: u64 = 40;
+/// A strong one learns as much in equal time from these, and misjudges slower games less.
+const REFINING_NODES: u64 = 120;
+/// The positions that the built-in network counts for against new ones at those nodes.
+const BUILT_IN_WORTH: u64 = 300_000_000;
 /// Weight decay is set so that, at the peak rate, the network forgets over this many epochs.
 const MEMORY_EPOCHS: f32 = 0.9;
 const MOST_WEIGHT_DECAY: f32 = 0.5;
@@ -38,13 +38,12 @@ pub fn largest_growth(settings: &Settings) -> u64 {
 
 /// The disk that the games of earlier rounds may take.
 pub fn kept_bytes(settings: &Settings) -> u64 {
-    settings.disk_bytes / 3 * 2 - slow_positions(settings, u64::MAX) * BYTES_PER_POSITION
+    settings.disk_bytes / 3 * 2
 }
 
-/// The positions of slower games that refining on a `pool` wants.
-pub fn slow_positions(settings: &Settings, pool: u64) -> u64 {
-    let wanted = pool.min(largest_growth(settings)) / FAST_PER_SLOW_POSITION;
-    if settings.nodes < slow::NODES { wanted.min(MOST_SLOW_POSITIONS) } else { 0 }
+/// The nodes a move in the games of a network that has this [`worth`].
+pub fn nodes(settings: &Settings, worth: Option<u64>) -> u64 {
+    settings.nodes.unwrap_or(if worth.is_some() { REFINING_NODES } else { NODES })
 }
 
 /// The positions that the round after `last` adds to a pool of `kept`.
@@ -150,7 +149,6 @@ mod tests {
             nodes: None,
             recipe,
             worth: None,
-            slow_positions: 0,
             target,
             gate_nodes: [1; 2],
         };
@@ -169,18 +167,17 @@ mod tests {
         assert_eq!(growth(&settings, Some(&won), 2 * POOL), 0);
         let tight = Settings { disk_bytes: 3_000_000, ..settings };
         assert!(
-            (growth(&tight, Some(&lost), POOL) + slow_positions(&tight, POOL)) * BYTES_PER_POSITION
-                + kept_bytes(&tight)
+            growth(&tight, Some(&lost), POOL) * BYTES_PER_POSITION + kept_bytes(&tight)
                 <= 3_000_000
         );
     }
 
     #[test]
-    fn slower_games_grow_with_the_pool_until_they_are_enough_and_a_slow_pool_needs_none() {
-        let settings = Settings::default();
-        assert_eq!(slow_positions(&settings, POOL), 125_000);
-        assert_eq!(slow_positions(&settings, 100 * POOL), MOST_SLOW_POSITIONS);
-        assert_eq!(slow_positions(&Settings { nodes: slow::NODES, ..settings }, POOL), 0);
+    fn a_network_that_is_refined_plays_slower_games_unless_told_otherwise() {
+        let told = Settings { nodes: Some(7), ..Settings::default() };
+        for (worth, usual) in [(None, 40), (Some(POOL), 120)] {
+            assert_eq!([&Settings::default(), &told].map(|it| nodes(it, worth)), [usual, 7]);
+        }
     }
 
     #[test]
