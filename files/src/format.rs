@@ -22,8 +22,12 @@ pub struct Format {
 impl Format {
     /// The bytes of a file that holds `payload` alone.
     pub fn seal(self, payload: &[u8]) -> Vec<u8> {
+        [&self.head(payload), payload].concat()
+    }
+
+    fn head(self, payload: &[u8]) -> Vec<u8> {
         let mut bytes = format!("{MAGIC} {} {}\n", self.name, self.version).into_bytes();
-        record::encode(payload, &mut bytes);
+        record::encode_head(payload, &mut bytes);
         bytes
     }
 
@@ -39,7 +43,8 @@ impl Format {
 
     /// Atomically replaces the file at `path` with one that holds `payload`.
     pub fn write(self, path: &Path, payload: &[u8]) -> Result<(), Error> {
-        write_atomically(path, &self.seal(payload))
+        // A checkpoint may be too large to copy.
+        write_parts(path, &[&self.head(payload), payload])
     }
 
     /// The payload of a file that [`write`](Self::write) made.
@@ -72,21 +77,28 @@ pub fn format_name(path: &Path) -> Result<String, Error> {
 
 /// Replaces the file at `path`, so that a crash leaves either the old contents or the new.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    write_parts(path, &[bytes])
+}
+
+fn write_parts(path: &Path, parts: &[&[u8]]) -> Result<(), Error> {
+    let fill = |path: &Path| -> io::Result<File> {
+        let mut file = File::create(path)?;
+        parts.iter().try_for_each(|part| file.write_all(part))?;
+        Ok(file)
+    };
     // Behind a link, it is the linked file that must be replaced.
     let target = resolve(path);
     let mut partial = target.as_os_str().to_owned();
     partial.push(".plyometer-partial");
     let replace = || -> io::Result<()> {
-        let mut file = File::create(&partial)?;
-        file.write_all(bytes)?;
-        file.sync_all()?;
+        fill(partial.as_ref())?.sync_all()?;
         fs::rename(&partial, &target)?;
         sync_folder_of(&target);
         Ok(())
     };
     // Renaming over a device or a pipe would destroy it.
     let is_special = path.metadata().is_ok_and(|found| !found.is_file());
-    let outcome = if is_special { fs::write(path, bytes) } else { replace() };
+    let outcome = if is_special { fill(path).map(drop) } else { replace() };
     outcome.map_err(|error| {
         let _ = fs::remove_file(&partial);
         Error::new(path, error)

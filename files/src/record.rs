@@ -14,11 +14,15 @@ use crate::Error;
 const HEAD_BYTES: u64 = 12;
 
 pub(crate) fn encode(payload: &[u8], bytes: &mut Vec<u8>) {
+    encode_head(payload, bytes);
+    bytes.extend(payload);
+}
+
+pub(crate) fn encode_head(payload: &[u8], bytes: &mut Vec<u8>) {
     let length = u32::try_from(payload.len()).expect("records are below 4 GiB").to_le_bytes();
     bytes.extend(length);
     bytes.extend(checksum(&length).to_le_bytes());
     bytes.extend(checksum(payload).to_le_bytes());
-    bytes.extend(payload);
 }
 
 /// The payloads of a stored file, verified and in order.

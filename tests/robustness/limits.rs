@@ -135,6 +135,14 @@ fn endless_files_where_stored_ones_belong() {
 }
 
 #[test]
+fn a_checkpoint_is_written_in_the_memory_that_training_leaves() {
+    let folder = Folder::new();
+    folder.write("played", include_bytes!("../engine/format-1.games"));
+    confined(&folder, "train played --threads 1 --epochs 1 --width 384 --state state")
+        .with_status(0);
+}
+
+#[test]
 fn a_table_too_large_for_memory() {
     let folder = Folder::new();
     confined(&folder, "perft 12 --hash 1000000").assert_refused("cannot allocate");

@@ -1,5 +1,6 @@
 //! A trainer's state between two batches: a line of JSON, then the optimiser's numbers.
 
+use std::io;
 use std::path::Path;
 
 use plyometer_files::{Error, Format, ensure_same_settings};
@@ -59,6 +60,8 @@ impl Trainer<'_> {
         let mut bytes = serde_json::to_vec(&head).expect("the head is plain data");
         bytes.push(b'\n');
         let rows = self.optimisers.iter().flat_map(|optimiser| &optimiser.rows);
+        let room = bytes.try_reserve_exact(rows.clone().count() * size_of::<RowState>());
+        room.map_err(|error| Error::new(path, io::Error::from(error)))?;
         bytes.extend(rows.flatten().flatten().flat_map(|number| number.to_le_bytes()));
         FORMAT.write(path, &bytes)
     }
