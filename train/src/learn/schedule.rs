@@ -22,7 +22,7 @@ const NODES: u64 = 40;
 /// A strong one learns as much in equal time from these, and misjudges slower games less.
 const REFINING_NODES: u64 = 120;
 /// The positions that the built-in network counts for against new ones at those nodes.
-const BUILT_IN_WORTH: u64 = 440_000_000;
+const BUILT_IN_WORTH: u64 = 560_000_000;
 /// Weight decay is set so that, at the peak rate, the network forgets over this many epochs.
 const MEMORY_EPOCHS: f32 = 0.9;
 const MOST_WEIGHT_DECAY: f32 = 0.5;
