@@ -30,8 +30,8 @@ const SMALLEST_SHARE: usize = 256;
 const WARM_UP_STEPS: f32 = 50.0;
 /// The learning rate falls along a cosine to this share of its peak.
 const FINAL_RATE_SHARE: f32 = 0.01;
-/// From this share of the run on, the network learns to live with its rounded output weights.
-const ROUNDED_FROM: f32 = 0.9;
+/// From this share of the run on, the rest of the network adapts to its rounded output weights.
+const ROUNDED_FROM: f32 = 0.5;
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(30);
 /// For each strip: the optimiser with a checkpoint's copies of it, and each thread's share.
 const STRIP_BYTES: usize = 36 << 20;
@@ -248,7 +248,7 @@ impl<'a> Trainer<'a> {
         pool.install(|| {
             strips.for_each(|(optimiser, weights, mut gradients)| {
                 with_cpu!(*path, cpu => {
-                    optimiser.step(cpu, &mut gradients, step);
+                    optimiser.step(cpu, &mut gradients, step, rounding);
                     optimiser.export(cpu, weights, rounding);
                 });
             });

@@ -60,6 +60,12 @@ pub fn serves_marks(row: usize) -> bool {
     (FIRST_MARK_ROW..ROWS).contains(&row) || row >= FIRST_PLANE_ROW
 }
 
+/// Whether `row` is there for the sake of output weights.
+#[inline(always)]
+pub fn serves_outputs(row: usize) -> bool {
+    OUTPUT_ROWS.contains(&row) || OUTPUT_PARENTS.contains(&row)
+}
+
 /// Whether `row` only adds detail to others, and so starts at zero.
 #[inline(always)]
 pub fn is_refinement(row: usize) -> bool {

@@ -6,6 +6,7 @@ use rand::Rng;
 
 use super::factoriser::{
     OUTPUT_PARENTS, PARAMETER_ROWS, caution, for_each_heir, for_each_parent, is_refinement,
+    serves_outputs,
 };
 use super::model::{
     Block, FIRST_OUTPUT_ROW, LANES, OUTPUT_BIAS_ROW, ROWS, Rounding, Strip, Weights,
@@ -107,7 +108,14 @@ impl Optimiser {
     }
 
     /// Moves the parameters against the sum of `gradients`, which it leaves at zero.
-    pub fn step(&mut self, cpu: impl Cpu, gradients: &mut [&mut Strip], step: Step) {
+    /// Output weights stay once they are rounded: else they would flicker between two steps.
+    pub fn step(
+        &mut self,
+        cpu: impl Cpu,
+        gradients: &mut [&mut Strip],
+        step: Step,
+        rounding: Rounding,
+    ) {
         self.shared.fill(Block::ZERO);
         cpu.run_wide(
             #[inline(always)]
@@ -126,7 +134,9 @@ impl Optimiser {
                         #[inline(always)]
                         |parent| self.shared[parent - ROWS].add(&slopes),
                     );
-                    adam(state, &slopes, caution(row) * step.stride, 1.0 - step.decay);
+                    if rounding == Rounding::Accumulators || !serves_outputs(row) {
+                        adam(state, &slopes, caution(row) * step.stride, 1.0 - step.decay);
+                    }
                 }
             },
         );
@@ -168,7 +178,7 @@ fn adam([parameters, means, squares]: &mut RowState, slopes: &Block, stride: f32
 
 #[cfg(test)]
 mod tests {
-    use plyometer_engine::nnue::Network;
+    use plyometer_engine::nnue::{Network, Width};
     use plyometer_movegen::cpu::Portable;
     use rand::SeedableRng;
 
@@ -183,6 +193,24 @@ mod tests {
             Optimiser::standing_for(&given).export(Portable, weights, Rounding::Everything);
         }
         assert!(Network::quantise(&model.parameters(), network.wdl_model()) == *network);
+    }
+
+    #[test]
+    fn output_weights_stop_learning_once_they_are_rounded() {
+        let given = strips_of(&Network::built_in().parameters());
+        let moved_rows = |rounding: Rounding| {
+            let mut model = Model::zero(Width::new(LANES).unwrap());
+            let mut optimiser = Optimiser::standing_for(&given[0]);
+            optimiser.export(Portable, &mut model.strips[0], rounding);
+            let before = strips_of(&model.parameters());
+            let mut gradient = vec![Block([1.0; LANES]); ROWS];
+            optimiser.step(Portable, &mut [&mut gradient], Step::new(1, 0.1, 0.1), rounding);
+            optimiser.export(Portable, &mut model.strips[0], rounding);
+            let after = strips_of(&model.parameters());
+            [0, FIRST_OUTPUT_ROW, OUTPUT_BIAS_ROW].map(|row| before[0][row].0 != after[0][row].0)
+        };
+        assert_eq!(moved_rows(Rounding::Accumulators), [true, true, true]);
+        assert_eq!(moved_rows(Rounding::Everything), [true, false, true]);
     }
 
     #[test]
